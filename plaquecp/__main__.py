@@ -1,0 +1,6 @@
+"""`python -m plaquecp`."""
+
+from plaquecp.cli.app import main
+
+if __name__ == "__main__":
+    main()

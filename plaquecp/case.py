@@ -1,0 +1,35 @@
+"""What is known of a scan before any file is opened."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """One scan to measure. It gives a row for each plaque that its outline files hold."""
+
+    id: str
+    image: str
+    """The scan's path, ready to open."""
+    outlines: tuple[str, ...] = ()
+    """Masks and outline files, ready to open; none for a cut-out."""
+    root: str = ""
+    """The folder that rows and messages give paths relative to."""
+    patient: str = ""
+    side: str = ""
+    label: str = ""
+    px_per_mm: float | None = None
+    blood: float | None = None
+    adventitia: float | None = None
+    frame: int | None = None
+    """The frame of a cine loop, counted from 1."""
+    problem: str = ""
+    """Why the case cannot be measured, where its sheet row or its file names already show it."""
+
+
+@dataclass(frozen=True)
+class Study:
+    """The cases under some sources, in a stable order, with unique ids."""
+
+    cases: list[Case]
+    passed_over: dict[str, list[str]] = field(default_factory=dict)
+    """Every file that is part of no case, under the reason why."""

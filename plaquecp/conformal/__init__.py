@@ -1,0 +1,1 @@
+"""Conformal prediction: p-values once, then one file per nonconformity measure."""

@@ -1,0 +1,1 @@
+"""From feature tables to cohorts, models, protocols and metrics."""

@@ -1,0 +1,1 @@
+"""The feature families: one file each, listed in `registry`."""

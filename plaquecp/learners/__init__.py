@@ -1,0 +1,1 @@
+"""Learning algorithms that know nothing of p-values or plaques."""

@@ -1,0 +1,1 @@
+"""From a scan and an outline to a standardized plaque."""

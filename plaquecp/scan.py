@@ -1,0 +1,94 @@
+"""A decoded scan and the regions drawn on it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+Box = tuple[slice, slice]
+Scale = tuple[float, float]
+"""Pixels per mm, across and down."""
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """A set of pixels that is not empty, held as its bounding box."""
+
+    top: int
+    left: int
+    mask: np.ndarray
+
+    @classmethod
+    def of(cls, mask: np.ndarray, top: int = 0, left: int = 0) -> "Region | None":
+        """Crop a boolean `mask` whose corner is at (`top`, `left`). None if it is empty."""
+        rows = np.flatnonzero(mask.any(axis=1))
+        if not rows.size:
+            return None
+        band = mask[rows[0] : rows[-1] + 1]
+        columns = np.flatnonzero(band.any(axis=0))
+        cropped = band[:, columns[0] : columns[-1] + 1].copy()
+        return cls(top + int(rows[0]), left + int(columns[0]), cropped)
+
+    @property
+    def box(self) -> Box:
+        height, width = self.mask.shape
+        return slice(self.top, self.top + height), slice(self.left, self.left + width)
+
+    def within(self, box: Box) -> np.ndarray:
+        """This region as a mask of `box`, which may reach past the picture."""
+        rows, columns = box
+        view = np.zeros((rows.stop - rows.start, columns.stop - columns.start), bool)
+        top, left = self.top - rows.start, self.left - columns.start
+        part = self.mask[max(-top, 0) :, max(-left, 0) :]
+        target = view[max(top, 0) :, max(left, 0) :][: part.shape[0], : part.shape[1]]
+        target[...] = part[: target.shape[0], : target.shape[1]]
+        return view
+
+
+@dataclass(frozen=True, eq=False)
+class Outlines:
+    """What a scan's outline files say."""
+
+    plaques: dict[str, Region]
+    """By name, in a stable order. Names tell the rows of one scan apart."""
+    sources: dict[str, str] = field(default_factory=dict)
+    """The file that each plaque came from."""
+    blood: Region | None = None
+    adventitia: Region | None = None
+    lumen: Region | None = None
+    px_per_mm: float | None = None
+    patient: str = ""
+    side: str = ""
+    label: str = ""
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """One frame, at the depth that its file has."""
+
+    pixels: np.ndarray
+    """Gray (rows, columns) or RGB (rows, columns, 3). Brighter is higher."""
+    alpha: np.ndarray | None = None
+    format: str = "array"
+    lossy: bool = False
+    white: float | None = None
+    """The level of full white, where the file states it."""
+    frames: int = 1
+    scales: tuple[tuple[Box, Scale], ...] = ()
+    """The calibrated parts of the picture."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.pixels.shape[0], self.pixels.shape[1]
+
+    def gray(self, box: Box = (slice(None), slice(None))) -> np.ndarray:
+        """The luma of `box`: 8-bit data stays 8-bit, deeper data is left unrounded."""
+        part = self.pixels[box]
+        if part.ndim == 2:
+            return part
+        if part.dtype == np.uint8:
+            from PIL import Image
+
+            return np.asarray(Image.fromarray(part).convert("L"))
+        red, green, blue = np.moveaxis(part.astype(float), 2, 0)
+        return green + 0.299 * (red - green) + 0.114 * (blue - green)

@@ -1,0 +1,37 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real scans and their expected values, which may not be redistributed."""
+    folder = ROOT.parent / "shared"
+    if not (folder / "data").is_dir():
+        pytest.skip("the real scans are not beside this checkout")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """The simulated study."""
+    return ROOT / "sample_images"
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Run the command in a process of its own."""
+
+    def run(*arguments, **options):
+        command = [sys.executable, "-m", "plaquecp", *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+
+    return run
