@@ -1,0 +1,30 @@
+"""The colored plaque picture, in which black areas stand out."""
+
+import numpy as np
+
+from plaquecp.plaque import Plaque
+from plaquecp.settings import DEFAULTS, Settings
+
+COLORS = {
+    "black": (0, 0, 0),
+    "blue": (30, 80, 220),
+    "green": (30, 170, 70),
+    "yellow": (245, 220, 40),
+    "orange": (245, 140, 20),
+    "red": (215, 30, 30),
+}
+
+
+def band_starts(settings: Settings = DEFAULTS) -> np.ndarray:
+    """The lowest level of each color: even steps from the end of black to the start of white."""
+    steps = np.linspace(
+        settings.clinical_black_below, settings.clinical_white_from, len(COLORS) - 1
+    )
+    return np.array([0, *np.ceil(steps)], int)
+
+
+def colored_picture(plaque: Plaque, settings: Settings = DEFAULTS) -> np.ndarray:
+    """RGBA pixels, transparent wherever nothing is measured."""
+    band = band_starts(settings).searchsorted(np.arange(256), side="right") - 1
+    palette = np.array([(*color, 255) for color in COLORS.values()], np.uint8)
+    return palette[band].take(plaque.pixels, axis=0) * plaque.tissue[..., None]

@@ -1,0 +1,40 @@
+"""The distribution of a plaque's gray levels."""
+
+import math
+
+import cv2
+import numpy as np
+
+from plaquecp.compiled import kernel
+from plaquecp.features.memo import once_per_plaque
+from plaquecp.plaque import Plaque
+
+LEVELS = np.arange(256.0)
+
+
+@once_per_plaque
+def histogram(plaque: Plaque) -> np.ndarray:
+    """The count of each of the 256 levels."""
+    # OpenCV counts in float32, which is exact up to the largest plaque, 2^24 pixels.
+    counts = cv2.calcHist([plaque.pixels], [0], plaque.tissue.view(np.uint8), [256], [0, 256])
+    return counts.ravel().astype(np.int64)
+
+
+@once_per_plaque
+def median(plaque: Plaque) -> float:
+    running = histogram(plaque).cumsum()
+    below, above = running.searchsorted([(running[-1] + 1) // 2, running[-1] // 2 + 1])
+    return (below + above) / 2
+
+
+@kernel
+def entropy(counts: np.ndarray) -> float:
+    """The entropy, in nats, of the distribution that the integers `counts` tally."""
+    total = 0
+    for count in counts:
+        total += count
+    result = 0.0
+    for count in counts:
+        if 0 < count < total:
+            result -= count * math.log(count / total)
+    return result / total

@@ -1,0 +1,50 @@
+"""Gray-level run lengths (Galloway, 1975)."""
+
+import numpy as np
+
+from plaquecp.compiled import kernel
+from plaquecp.features.levels import histogram
+from plaquecp.features.pairs import pair_counts
+from plaquecp.features.windows import DIRECTIONS, OUTSIDE, block_sums, flatten
+from plaquecp.plaque import Plaque
+from plaquecp.settings import DEFAULTS, Settings
+
+
+def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
+    """Describe the lines of equal pixels, averaged over the four directions."""
+    counts = histogram(plaque)
+    # Every pair of equal neighbors makes one run of two.
+    equal = pair_counts(plaque, 1)[:, 0]
+    by_level = counts[: equal.shape[1]] - equal
+    runs = by_level.sum(axis=1)
+    at_least = np.zeros((len(DIRECTIONS), max(plaque.pixels.shape) + 2), np.int64)
+    levels, steps = flatten(block_sums(plaque, 1), DIRECTIONS)
+    _count_long_runs(levels, steps, np.empty(len(levels), np.uint16), at_least)
+    at_least[:, 1] = runs
+    by_length = at_least[:, 1:-1] - at_least[:, 2:]
+    squared = np.arange(1.0, by_length.shape[1] + 1) ** 2
+    average = 1 / (runs * len(DIRECTIONS))
+    return {
+        "short_run_emphasis": average @ by_length @ (1 / squared),
+        "long_run_emphasis": average @ by_length @ squared,
+        "gray_level_nonuniformity": average @ (by_level**2).sum(axis=1),
+        "run_length_nonuniformity": average @ (by_length**2).sum(axis=1),
+        "run_percentage": runs.sum() / (len(DIRECTIONS) * counts.sum()),
+    }
+
+
+@kernel
+def _count_long_runs(
+    levels: np.ndarray, steps: np.ndarray, lengths: np.ndarray, at_least: np.ndarray
+) -> None:
+    """Count the runs that reach each length from 2 up, in each direction."""
+    for direction in range(len(steps)):
+        for at in range(len(lengths)):
+            lengths[at] = 1
+        following, grown = levels[steps[direction] :], lengths[steps[direction] :]
+        tally = at_least[direction]
+        for at in range(len(following)):
+            if levels[at] == following[at] and levels[at] != OUTSIDE:
+                length = np.uint16(lengths[at] + 1)
+                grown[at] = length
+                tally[length] += 1

@@ -1,0 +1,91 @@
+"""Measuring a plaque that is already in memory."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from plaquecp.errors import InputError
+from plaquecp.features.registry import Features, measure_plaque
+from plaquecp.io.masks import mask_regions
+from plaquecp.pipeline.job import FamilyNames, Job, SettingsSource
+from plaquecp.preprocess.normalize import references
+from plaquecp.preprocess.standardize import standardize
+from plaquecp.scan import Region, Scan
+
+
+def measure(
+    image: ArrayLike,
+    mask: ArrayLike,
+    families: FamilyNames = None,
+    *,
+    px_per_mm: float | None = None,
+    blood: ArrayLike | None = None,
+    adventitia: ArrayLike | None = None,
+    lumen: ArrayLike | None = None,
+    settings: SettingsSource = None,
+) -> Features:
+    """Measure the plaque under `mask` in a gray, RGB or RGBA `image`.
+
+    `blood` and `adventitia`, each a gray level or a mask, normalize it, and `px_per_mm` resamples
+    it. The result is a dict of floats, whose `notes` say why any is NaN.
+
+    >>> measure([[0, 0], [0, 2]], [[True, True], [True, True]], "sf")["sf_mean"]
+    0.5
+    """
+    job = Job.of(families, settings, px_per_mm=px_per_mm)
+    scan = _scan(image)
+    anchors = references(
+        scan, _sample(blood, "blood", scan), _sample(adventitia, "adventitia", scan)
+    )
+    plaque, colored = standardize(
+        scan,
+        _region(mask, "mask", scan),
+        anchors,
+        None if px_per_mm is None else (px_per_mm, px_per_mm),
+        None if lumen is None else _region(lumen, "lumen", scan),
+        job.settings,
+    )
+    features = measure_plaque(plaque, job.families, job.settings)
+    if colored:
+        features.notes.append(f"color hides {colored:.1%} of the plaque")
+    return features
+
+
+def _array(values: Any, name: str) -> np.ndarray:
+    # A Pillow picture in another mode would hand over its palette indices or its inks.
+    if getattr(values, "mode", None) in ("P", "PA", "CMYK", "YCbCr", "HSV"):
+        values = values.convert("RGB")
+    array = np.asarray(values)
+    if array.dtype.kind not in "buif":
+        raise InputError(f"{name} must be an array of numbers; `plaquecp.extract` reads files")
+    if not array.size or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= 4)):
+        raise InputError(
+            f"{name} has shape {array.shape}, not (rows, columns) or (rows, columns, channels)"
+        )
+    return array
+
+
+def _scan(image: ArrayLike) -> Scan:
+    pixels = _array(image, "image")
+    if pixels.dtype == bool:
+        raise InputError("image is boolean, like a mask; the image comes first")
+    if pixels.ndim == 3:
+        pixels = pixels[..., :3] if pixels.shape[2] >= 3 else pixels[..., 0]
+    return Scan(pixels)
+
+
+def _region(mask: ArrayLike, name: str, scan: Scan) -> Region:
+    array = _array(mask, name)
+    if array.shape[:2] != scan.shape:
+        raise InputError(f"{name} has shape {array.shape[:2]}, but image has {scan.shape}")
+    regions = mask_regions(array)
+    if len(regions) != 1:
+        raise InputError(
+            f"{name} holds {len(regions)} labels; pass one at a time, as in `mask == label`"
+        )
+    return next(iter(regions.values()))
+
+
+def _sample(sample: Any, name: str, scan: Scan) -> float | Region | None:
+    return sample if sample is None or np.ndim(sample) == 0 else _region(sample, name, scan)

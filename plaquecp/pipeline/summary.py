@@ -1,0 +1,62 @@
+"""The account of a run."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from plaquecp.case import Study
+from plaquecp.columns import Row
+
+LISTED = 20
+
+
+class Summary:
+    """Counts rows as they pass, in constant memory."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.measured = self.refused = 0
+        self._errors: list[str] = []
+        self._flags: Counter[str] = Counter()
+
+    def watch(self, rows: Iterable[Row]) -> Iterator[Row]:
+        for row in rows:
+            if row["error"]:
+                self.refused += 1
+                if len(self._errors) < LISTED:
+                    self._errors.append(f"{row['id']}: {row['error']}")
+            else:
+                self.measured += 1
+                self._flags["not normalized"] += row["normalization"] == "none"
+                self._flags["with no scale"] += row["px_per_mm"] is None
+                self._flags["with lossy compression"] += row["compression"] == "lossy"
+                self._flags["with color left out"] += bool(row["colored_share"])
+            yield row
+
+    @property
+    def exit_status(self) -> int:
+        return 2 if not self.measured else 1 if self.refused else 0
+
+    def refusals(self) -> list[str]:
+        more = self.refused - len(self._errors)
+        return self._errors + [f"and {more} more; see the `error` column"] * bool(more)
+
+    def __str__(self) -> str:
+        found = _count(len(self.study.cases), "case")
+        lines = [
+            f"Found {found}: {_count(self.measured, 'plaque')} measured, {self.refused} refused."
+        ]
+        if flags := +self._flags:
+            lines.append(
+                f"Of those measured: {', '.join(f'{n} {what}' for what, n in flags.items())}."
+            )
+        if self.refused:
+            lines += ["Refused:", *(f"  {line}" for line in self.refusals())]
+        for reason, files in self.study.passed_over.items():
+            more = f" and {len(files) - LISTED} more" * (len(files) > LISTED)
+            names = ", ".join(files[:LISTED]) + more
+            lines.append(f"Passed over {_count(len(files), 'file')} ({reason}): {names}")
+        return "\n".join(lines)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

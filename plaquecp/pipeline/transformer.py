@@ -1,0 +1,129 @@
+"""The features as a step of a scikit-learn pipeline."""
+
+import os
+import warnings
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+
+from plaquecp.case import Case
+from plaquecp.columns import FAMILIES, LEADING, Row
+from plaquecp.errors import InputError
+from plaquecp.features.registry import feature_names
+from plaquecp.io.study import find_cases
+from plaquecp.pipeline.arrays import measure
+from plaquecp.pipeline.batch import rows_by_case
+from plaquecp.pipeline.job import FamilyNames, Job, OutlineMode, SettingsSource
+from plaquecp.pipeline.summary import LISTED
+
+# Clinical sizes are NaN without a scale and a lumen, and most estimators refuse NaN.
+DEFAULT_FAMILIES = tuple(family for family in FAMILIES if family != "clinical")
+
+
+class PlaqueFeatures(TransformerMixin, BaseEstimator):
+    """Turn plaques into a row of features each. It learns nothing in `fit`.
+
+    An item of X is the path of a scan with its outline beside it, or an (image, mask) pair of
+    paths or of arrays. `families` defaults to all but `clinical`. If items are refused,
+    `errors="raise"` names them once all have been tried, and `"nan"` warns and gives rows of NaN.
+    The other parameters are those of `plaquecp.extract`.
+    """
+
+    def __init__(
+        self,
+        families: FamilyNames = None,
+        *,
+        px_per_mm: float | None = None,
+        settings: SettingsSource = None,
+        mask_suffix: str | None = None,
+        outline: OutlineMode = "auto",
+        errors: str = "raise",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.families = families
+        self.px_per_mm = px_per_mm
+        self.settings = settings
+        self.mask_suffix = mask_suffix
+        self.outline = outline
+        self.errors = errors
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None) -> "PlaqueFeatures":
+        self._job()
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        job = self._job()
+        if _is_path(X):
+            raise InputError("X must list its plaques; `plaquecp.extract` reads a whole folder")
+        items = [_item(item) for item in (X.to_numpy() if hasattr(X, "to_numpy") else X)]
+        table = np.full((len(items), len(feature_names(job.families, job.settings))), np.nan)
+        refused, cases = {}, {}
+        for index, item in enumerate(items):
+            try:
+                if all(map(_is_path, item)):
+                    cases[index] = self._case(*item)
+                else:
+                    features = measure(
+                        *item, job.families, px_per_mm=job.px_per_mm, settings=job.settings
+                    )
+                    table[index] = list(features.values())
+            except InputError as error:
+                refused[index] = str(error)
+        results = rows_by_case(list(cases.values()), job, self.n_jobs)
+        for index, rows in zip(cases, results, strict=True):
+            if cause := _refusal(rows):
+                refused[index] = cause
+            else:
+                table[index] = list(islice(rows[0].values(), len(LEADING), None))
+        if refused:
+            causes = [f"item {index}: {refused[index]}" for index in sorted(refused)[:LISTED]]
+            message = "\n".join([f"{len(refused)} of {len(items)} plaques were refused", *causes])
+            if self.errors == "raise":
+                raise InputError(message)
+            warnings.warn(message, stacklevel=2)
+        return table
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        job = self._job()
+        return np.array(feature_names(job.families, job.settings), object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        tags.input_tags.two_d_array = False
+        tags.input_tags.string = True
+        return tags
+
+    def _job(self) -> Job:
+        if self.errors not in ("raise", "nan"):
+            raise InputError(f"errors must be 'raise' or 'nan', not {self.errors!r}")
+        families = DEFAULT_FAMILIES if self.families is None else self.families
+        return Job.of(families, self.settings, self.outline, self.px_per_mm)
+
+    def _case(self, image: str, mask: str | None = None) -> Case:
+        if mask is not None:
+            return Case(os.fspath(image), os.path.abspath(image), (os.path.abspath(mask),))
+        case, *others = find_cases([image], mask_suffix=self.mask_suffix).cases
+        return replace(case, problem=f"{image} is more than one scan") if others else case
+
+
+def _is_path(value: Any) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def _item(item: Any) -> tuple[Any, ...]:
+    parts = (item,) if _is_path(item) or not np.iterable(item) else tuple(item)
+    if len(parts) == 2 or (len(parts) == 1 and _is_path(parts[0])):
+        return parts
+    raise InputError("each item of X must be a scan's path, or an (image, mask) pair")
+
+
+def _refusal(rows: list[Row]) -> str:
+    if len(rows) > 1:
+        return f"{rows[0]['image']} has {len(rows)} plaques; `plaquecp.extract` gives each a row"
+    return str(rows[0]["error"])

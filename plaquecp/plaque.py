@@ -1,0 +1,53 @@
+"""A standardized plaque: what every feature is a function of."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from plaquecp.errors import InputError
+from plaquecp.scan import Region
+
+MAX_SIDE = 4096
+
+
+def check_size(height: int, width: int) -> None:
+    if max(height, width) > MAX_SIDE:
+        raise InputError(
+            f"the plaque would be measured at {width} x {height} pixels, past the limit of"
+            f" {MAX_SIDE} a side; check its outline and its scale"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Plaque:
+    """8-bit pixels under a mask. Both are cropped to the mask, and the outside is blanked."""
+
+    pixels: np.ndarray
+    mask: np.ndarray
+    px_per_mm: float | None = None
+    overlay: np.ndarray | None = None
+    """Pixels that color hides. They count for size and shape, and for nothing else."""
+    lumen_edge: np.ndarray | None = None
+    """The pixels of the rim that face the lumen, where a lumen is marked."""
+
+    def __post_init__(self) -> None:
+        if self.pixels.dtype != np.uint8 or self.mask.dtype != bool or self.mask.ndim != 2:
+            raise InputError("a plaque needs 8-bit pixels and a boolean 2D mask")
+        if self.pixels.shape != self.mask.shape:
+            raise InputError("a plaque's pixels and mask must have one size")
+        region = Region.of(self.mask)
+        if region is None:
+            raise InputError("the outline holds no pixel")
+        check_size(*region.mask.shape)
+        for name in ("mask", "overlay", "lumen_edge"):
+            if (layer := getattr(self, name)) is not None:
+                object.__setattr__(self, name, layer[region.box] & region.mask)
+        if self.overlay is not None and not self.tissue.any():
+            raise InputError("color hides the whole plaque")
+        object.__setattr__(self, "pixels", self.pixels[region.box] * self.tissue)
+
+    @cached_property
+    def tissue(self) -> np.ndarray:
+        """The pixels whose gray levels are measured."""
+        return self.mask if self.overlay is None else self.mask & ~self.overlay

@@ -1,0 +1,72 @@
+"""From a scan and one outline to the plaque that is measured."""
+
+import math
+
+import numpy as np
+
+from plaquecp.errors import InputError
+from plaquecp.plaque import Plaque, check_size
+from plaquecp.preprocess.nearest import facing, grown, widened
+from plaquecp.preprocess.normalize import References, to_8_bits
+from plaquecp.preprocess.overlay import colored_pixels
+from plaquecp.preprocess.resample import Grid
+from plaquecp.scan import Region, Scale, Scan
+from plaquecp.settings import Settings, check_scale
+
+MAX_COLORED_SHARE = 1 / 3
+FAINT = 1e-3
+
+
+def standardize(
+    scan: Scan,
+    region: Region,
+    anchors: References | None,
+    scale: Scale | None,
+    lumen: Region | None,
+    settings: Settings,
+) -> tuple[Plaque, float]:
+    """Normalize and resample what `region` holds. Also gives the share of it that color hides."""
+    check_size(*region.mask.shape)
+    if settings.outline_grow_px:
+        region = grown(region, settings.outline_grow_px, scan.shape)
+    levels = scan.gray(region.box)
+    if levels.dtype.kind == "f" and not np.isfinite(levels[region.mask]).all():
+        raise InputError("the plaque holds pixels that are not finite numbers")
+    colored = colored_pixels(scan, region)
+    share = 0.0 if colored is None else np.count_nonzero(colored) / np.count_nonzero(region.mask)
+    if share > MAX_COLORED_SHARE:
+        raise InputError(
+            f"color hides {share:.0%} of the plaque, more than a third; export the scan without"
+            " Doppler and markings"
+        )
+    pixels = to_8_bits(scan, levels, anchors, settings)
+    if scale is None:
+        return Plaque(pixels, region.mask, overlay=colored), share
+
+    for axis in scale:
+        check_scale(axis)
+    px_per_mm = settings.resampling_px_per_mm or scale[0]
+    grid = Grid.between(pixels.shape, scale, px_per_mm)
+    mask = grid.mask(region.mask)
+    if not mask.any():
+        raise InputError(f"the plaque is smaller than a pixel at {px_per_mm:g} pixels per mm")
+    overlay = lumen_edge = None
+    if colored is not None:
+        overlay = grid.mask(colored)
+    if lumen is not None:
+        edge = _lumen_edge(region, lumen, settings.clinical_lumen_gap_mm * max(scale))
+        lumen_edge = grid.mask(edge, FAINT) & _rim(mask) if edge.any() else np.zeros_like(mask)
+    tissue = region.mask if colored is None else region.mask & ~colored
+    return Plaque(grid.levels(pixels, tissue), mask, px_per_mm, overlay, lumen_edge), share
+
+
+def _lumen_edge(region: Region, lumen: Region, gap: float) -> np.ndarray:
+    margin = math.ceil(gap) + 1
+    box = widened(region.box, margin)
+    return facing(region.within(box), lumen.within(box), gap)[margin:-margin, margin:-margin]
+
+
+def _rim(mask: np.ndarray) -> np.ndarray:
+    rim = mask.copy()
+    rim[1:-1, 1:-1] &= ~(mask[:-2, 1:-1] & mask[2:, 1:-1] & mask[1:-1, :-2] & mask[1:-1, 2:])
+    return rim
