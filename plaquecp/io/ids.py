@@ -1,11 +1,91 @@
 """Matching the ids of two tables."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+from plaquecp.io.formulas import restore
+from plaquecp.io.names import fold, without_ending
 
 
 def match_ids(ours: Sequence[str], theirs: Sequence[str]) -> list[list[int]]:
-    """For each of `ours`, the rows of `theirs` that name it."""
+    """For each of `ours`, the rows of `theirs` that name it.
+
+    Exact matches come first. What is left is matched without regard to letter case, Unicode
+    form and slash direction, then to file endings, then to leading folders, and last to the
+    leading zeros that a spreadsheet drops from a number. A name that could mean two different
+    ids matches neither.
+
+    >>> match_ids(["left/a", "b", "007"], ["B.png", "7", "a"])
+    [[2], [0], [1]]
+    """
     rows: dict[str, list[int]] = {}
     for row, name in enumerate(theirs):
-        rows.setdefault(name.casefold().removesuffix(".png"), []).append(row)
-    return [rows.get(name.casefold().removesuffix(".png"), []) for name in ours]
+        if name:
+            rows.setdefault(name, []).append(row)
+    ids = [name for name in dict.fromkeys(ours) if name]
+    names = list(rows)
+    found: dict[str, list[int]] = {}
+    for claims in (_by(str), _by(_spelling), _by(_stem), _by_folders, _by(_number)):
+        if len(found) == len(ids):
+            break
+        claimed = claims(ids, names)
+        settled = set(found)
+        for name, owners in claimed.items():
+            if len(owners) == 1 and owners[0] not in settled:
+                found.setdefault(owners[0], []).extend(rows[name])
+        names = [name for name in names if name not in claimed]
+    return [sorted(found.get(name, ())) for name in ours]
+
+
+def _spelling(name: str) -> str:
+    parts = fold(restore(name)).replace("\\", "/").split("/")
+    return "/".join(part.strip() for part in parts if part not in ("", "."))
+
+
+def _stem(name: str) -> str:
+    return without_ending(_spelling(name))
+
+
+def _number(name: str) -> str:
+    whole = re.fullmatch(r"0*(\d+)(\.0)?", stem := _stem(name))
+    return whole[1] if whole else stem
+
+
+def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for key, value in pairs:
+        groups.setdefault(key, []).append(value)
+    return groups
+
+
+def _by(key: Callable[[str], str]) -> Callable[[list[str], list[str]], dict[str, list[str]]]:
+    """A rule that gives each name the ids that have its `key`."""
+
+    def claims(ids: list[str], names: list[str]) -> dict[str, list[str]]:
+        owners = _grouped((key(name), name) for name in ids)
+        return {name: owners[key(name)] for name in names if key(name) in owners}
+
+    return claims
+
+
+def _tails(path: str) -> list[str]:
+    parts = path.split("/")
+    return ["/".join(parts[start:]) for start in range(1, len(parts))]
+
+
+def _by_folders(ids: list[str], names: list[str]) -> dict[str, list[str]]:
+    """Give each name the ids that are it with leading folders added or taken away."""
+    whole = _grouped((_stem(name), name) for name in ids)
+    longer = _grouped((tail, name) for name in ids for tail in _tails(_stem(name)))
+    claimed = {}
+    for name in names:
+        shorter = (whole[tail] for tail in _tails(_stem(name)) if tail in whole)
+        if owners := longer.get(_stem(name)) or next(shorter, None):
+            claimed[name] = owners
+    # Neither `left/a` nor `right/a` names `a` while the other is there.
+    rivals = _grouped((owners[0], name) for name, owners in claimed.items() if len(owners) == 1)
+    torn = {owner for owner, group in rivals.items() if len(set(map(_stem, group))) > 1}
+    return {
+        name: [] if len(owners) == 1 and owners[0] in torn else owners
+        for name, owners in claimed.items()
+    }

@@ -1,0 +1,105 @@
+"""The cells of a sheet, whatever its format: where the header is, and how large it may be."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from plaquecp.errors import InputError
+
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 16_384
+MAX_CELLS = 100_000_000
+HEADER_ROWS = 50
+"""The header is among this many first rows."""
+
+Column = list[str] | np.ndarray
+"""Cells as text or, where they are known to be numbers, as float64 with NaN for an empty one."""
+
+_INVISIBLE = dict.fromkeys(map(ord, "\0\x1a\ufeff\u200b\u200e\u200f\u202a\u202c"))
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A header and the columns under it, before any tidying."""
+
+    header: list[str]
+    columns: list[Column]
+    lines: Sequence[int]
+
+
+def check_size(rows: int, columns: int, max_cells: int = MAX_CELLS) -> None:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > max_cells:
+        raise InputError(
+            f"its cells span at least {rows:,} rows by {columns:,} columns, past the limit of "
+            f"{MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns or {max_cells:,} cells; "
+            "delete any stray cell far from the table, or split the table."
+        )
+
+
+def tidy(cell: str) -> str:
+    """A cell without stray spaces and invisible marks, its accents in one Unicode form."""
+    if cell.isascii() and cell.isprintable():
+        return cell.strip()
+    return unicodedata.normalize("NFC", cell.translate(_INVISIBLE)).strip()
+
+
+def name_key(name: str) -> str:
+    """What is left of a column's name without letter case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def as_text(column: Column) -> list[str]:
+    if isinstance(column, list):
+        return column
+    return [number_text(value) for value in column.tolist()]
+
+
+def number_text(value: float) -> str:
+    return repr(value).removesuffix(".0") if value == value else ""
+
+
+def stack(blocks: Iterable[list[Column]], width: int) -> list[Column]:
+    """Join blocks of rows, one under the other."""
+    parts: list[list[Column]] = [[] for _ in range(width)]
+    rows = 0
+    for block in blocks:
+        rows += len(block[0])
+        check_size(rows, width)
+        for column, part in zip(parts, block, strict=True):
+            column.append(part)
+    return [
+        np.concatenate(column)
+        if column and all(isinstance(part, np.ndarray) for part in column)
+        else [cell for part in column for cell in as_text(part)]
+        for column in parts
+    ]
+
+
+def count_expected(row: Iterable[str], expect: Collection[str]) -> int:
+    return len(set(map(name_key, expect)).intersection(map(name_key, row)))
+
+
+def find_header(rows: Sequence[Sequence[str]], expect: Collection[str]) -> int:
+    """The row with the most expected names or, failing those, the first about as wide as any."""
+    # A header's first cell may be empty: pandas and R leave their row names so.
+    widths = [
+        1 + len({cell.strip() for cell in row[1:]} - {""}) if "".join(row).strip() else 0
+        for row in rows
+    ]
+    if not any(widths):
+        raise InputError("it is empty; it needs a header row and a row for each case.")
+    first_wide = next(index for index, width in enumerate(widths) if width >= 0.75 * max(widths))
+
+    def merit(index: int) -> tuple[int, bool, int]:
+        # Further down, a row that holds a number is data, whatever words it has.
+        data = index > first_wide and any(
+            re.fullmatch(r"\s*-?\d[\d.,]*\s*", cell) for cell in rows[index]
+        )
+        title = widths[index] == 1 and widths[first_wide] > 2
+        names = 0 if data or title else count_expected(rows[index], expect)
+        return names, index == first_wide, widths[index]
+
+    return max(range(len(rows)), key=merit)
