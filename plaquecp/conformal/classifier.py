@@ -1,0 +1,214 @@
+"""The conformal classifier, as a scikit-learn estimator."""
+
+from collections.abc import Iterable, Sequence
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from plaquecp.conformal.cases import Cases, Plaques, identify
+from plaquecp.conformal.full import Full
+from plaquecp.conformal.groups import feature_groups
+from plaquecp.conformal.hashing import row_keys
+from plaquecp.conformal.inductive import Inductive
+from plaquecp.conformal.measure import Measure
+from plaquecp.conformal.notes import training_notes
+from plaquecp.conformal.preparation import Preparation
+from plaquecp.conformal.registry import resolve
+from plaquecp.errors import InputError
+from plaquecp.prediction import Prediction
+
+_LARGEST = 1e100
+"""A value beyond this counts as missing, like infinity: its square would overflow a sum."""
+
+
+class ConformalClassifier(ClassifierMixin, BaseEstimator):
+    """Gives each label a p-value, and so sets of labels that miss the truth at a chosen rate.
+
+    Parameters
+    ----------
+    measure : `ridge`, `knn`, `nb`, `svm`, `ann`, `s3vm`, a `Measure` or a scikit-learn classifier.
+    pooled : rank a case among all classes. The error rate then holds overall, not for each class.
+    standardize : scale the columns to unit variance. They are centered either way.
+    pca : the share of the variance that principal components must keep, or None for no PCA.
+    feature_groups : a group name per column, for `ridge`; by default from a DataFrame's columns.
+    inductive_above : with more patients than this, use inductive (split) conformal prediction.
+
+    Attributes
+    ----------
+    classes_ : the labels, in the order of the p-values' columns.
+    notes_ : sentences on what a user should know about the training data.
+
+    Examples
+    --------
+    >>> model = ConformalClassifier("nb").fit([[1], [2], [3], [7], [8], [9]], list("aaabbb"))
+    >>> model.predict_p([[0]]).tolist()
+    [[0.75, 0.25]]
+    """
+
+    def __init__(
+        self,
+        measure: str | Measure | BaseEstimator = "ridge",
+        *,
+        pooled: bool = False,
+        standardize: bool = True,
+        pca: float | None = None,
+        feature_groups: Sequence[str] | None = None,
+        inductive_above: int = 1000,
+    ) -> None:
+        self.measure = measure
+        self.pooled = pooled
+        self.standardize = standardize
+        self.pca = pca
+        self.feature_groups = feature_groups
+        self.inductive_above = inductive_above
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        groups: Iterable | None = None,
+        plaques: Iterable | None = None,
+        unlabeled: Any = None,
+    ) -> Self:
+        """Take in the training rows. The work is done later, in the bag of each new case.
+
+        `groups` names each row's patient and `plaques` its side: rows that share both are pictures
+        of one plaque. `unlabeled` is a fixed pool of rows for a semi-supervised measure.
+        """
+        measure = resolve(self.measure)
+        self._check_parameters()
+        X, labels = self._training_rows(X, y)
+        cases = Cases(_blanked(X), labels, groups, plaques)
+        if len(cases.chosen) < 2:
+            raise InputError("All rows are of one patient. Training needs at least two patients.")
+        preparation = Preparation(
+            len(self.classes_), self.standardize, self.pca, self._groups(), self._pool(unlabeled)
+        )
+        kind = Inductive if len(cases.chosen) > self.inductive_above else Full
+        self.predictor_: Full | Inductive = kind(cases, preparation, measure, bool(self.pooled))
+        self.notes_ = training_notes(self.predictor_, self.classes_)
+        return self
+
+    def predict_p(
+        self, X: Any, groups: Iterable | None = None, plaques: Iterable | None = None
+    ) -> np.ndarray:
+        """The p-values of new rows, with columns as `classes_`.
+
+        Given `groups` and `plaques`, the pictures of one plaque are averaged and share an answer.
+        A mean is less noisy than one picture, so training plaques are averaged over no more
+        pictures than the new one has.
+        """
+        check_is_fitted(self)
+        X = self._new_rows(X)
+        if not len(X):
+            return np.empty((0, len(self.classes_)))
+        if groups is None or plaques is None:
+            return self.predictor_.p_values(X, 1)
+        new = Plaques(X, row_keys(X), identify(len(X), groups, plaques)[1])
+        p = np.empty((len(new.pictures), len(self.classes_)))
+        for depth in np.unique(new.pictures):
+            alike = np.flatnonzero(new.pictures == depth)
+            p[alike] = self.predictor_.p_values(new.features(alike, depth), depth)
+        return p[new.of_row]
+
+    def predict(
+        self, X: Any, groups: Iterable | None = None, plaques: Iterable | None = None
+    ) -> np.ndarray:
+        """The label with the largest p-value."""
+        p = self.predict_p(X, groups, plaques)
+        return Prediction(self.classes_, p).forced
+
+    def predict_set(
+        self,
+        X: Any,
+        confidence: float = 0.95,
+        groups: Iterable | None = None,
+        plaques: Iterable | None = None,
+    ) -> np.ndarray:
+        """Which labels cannot be excluded at `confidence` (rows x classes, Boolean)."""
+        p = self.predict_p(X, groups, plaques)
+        return Prediction(self.classes_, p).sets(confidence)
+
+    def leave_one_out(self) -> np.ndarray:
+        """The p-values of every row given to `fit`, each with its whole patient held out."""
+        check_is_fitted(self)
+        return self.predictor_.leave_one_out()[self.predictor_.cases.of_row]
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "predictor_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _check_parameters(self) -> None:
+        if self.pca is not None and not (isinstance(self.pca, Real) and 0 < self.pca <= 1):
+            raise InputError(f"`pca` is a share of the variance, such as 0.98, not {self.pca!r}.")
+        if not (isinstance(self.inductive_above, Real) and self.inductive_above >= 0):
+            raise InputError(
+                f"`inductive_above` is a number of patients, not {self.inductive_above!r}."
+            )
+
+    def _training_rows(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
+        """Check the rows, set `classes_`, and number the labels."""
+        self.__dict__.pop("predictor_", None)  # A failed fit must not leave half a model.
+        try:
+            X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite=False)
+            if y.dtype.kind == "O" and not all(isinstance(label, str) for label in y):
+                raise ValueError(
+                    "Unknown label type: give every row a label, all text or all integers."
+                )
+            if y.dtype.kind not in "biuOU":
+                check_classification_targets(y)
+        except ValueError as error:
+            raise InputError(str(error)) from error
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise InputError(
+                f"The training rows hold only one class, '{y[0]}'. Add cases of another class."
+            )
+        return X, labels
+
+    def _new_rows(self, X: Any) -> np.ndarray:
+        # Checking a plain array the general way would cost as much as predicting it.
+        plain = type(X) is np.ndarray and X.dtype == np.float64
+        if (
+            plain
+            and X.shape[1:] == (self.n_features_in_,)
+            and not hasattr(self, "feature_names_in_")
+        ):
+            return _blanked(X)
+        try:
+            options = {"dtype": np.float64, "ensure_all_finite": False, "ensure_min_samples": 0}
+            return _blanked(validate_data(self, X, reset=False, **options))
+        except ValueError as error:
+            raise InputError(str(error)) from error
+
+    def _groups(self) -> np.ndarray:
+        names = self.feature_groups
+        if names is None:
+            if not hasattr(self, "feature_names_in_"):
+                return np.zeros(self.n_features_in_, np.intp)
+            names = feature_groups(self.feature_names_in_)
+        if np.shape(names) != (self.n_features_in_,):
+            raise InputError(
+                f"`feature_groups` needs one name for each of the {self.n_features_in_} columns."
+            )
+        return np.unique(names, return_inverse=True)[1]
+
+    def _pool(self, unlabeled: Any) -> np.ndarray:
+        if unlabeled is None or not len(unlabeled):
+            return np.empty((0, self.n_features_in_))
+        pool = self._new_rows(unlabeled)
+        return pool[np.argsort(row_keys(pool))]
+
+
+def _blanked(X: np.ndarray) -> np.ndarray:
+    """A copy of `X` in which infinite values are missing."""
+    return np.ascontiguousarray(np.where(np.abs(X) < _LARGEST, X, np.nan))
