@@ -15,7 +15,7 @@ from plaquecp.errors import InputError
 
 
 def check_scale(px_per_mm: float) -> None:
-    """Refuse what no ultrasound scan has, such as a placeholder of 1 or a figure in mm per pixel."""
+    """Refuse what no scan has, such as a placeholder of 1 or a figure in mm per pixel."""
     low, high = 1, 1000
     if not low < px_per_mm <= high:
         raise InputError(

@@ -1,10 +1,14 @@
 """The `plaquecp` command."""
 
 import os
+import signal
 import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -32,6 +36,35 @@ def _options(
     """
 
 
+def _without_tracebacks(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def guarded(**arguments: Any) -> None:
+        try:
+            try:
+                command(**arguments)
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:
+            _end(141)
+        except InputError as error:
+            _end(2, str(error))
+        except OSError as error:
+            _end(2, f"{error.filename or 'the output'}: {error.strerror or error}")
+        except MemoryError:
+            _end(2, "out of memory")
+
+    return guarded
+
+
+def _end(status: int, message: str = "") -> None:
+    if message:
+        print(f"error: {message}", file=sys.stderr)
+    # Python flushes standard output on exit, which would fail again on a full disk or closed pipe.
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)
+
+
 app = typer.Typer(
     callback=_options,
     no_args_is_help=True,
@@ -42,23 +75,10 @@ app = typer.Typer(
 )
 for name in COMMANDS:
     if find_spec(f"plaquecp.cli.{name}"):
-        app.command(name)(import_module(f"plaquecp.cli.{name}").command)
+        app.command(name)(_without_tracebacks(import_module(f"plaquecp.cli.{name}").command))
 
 
 def main() -> None:
     """Run the command. Exit 0: all done; 1: some cases failed; 2: nothing could be done."""
-    try:
-        app(prog_name="plaquecp")
-    except InputError as error:
-        _fail(str(error))
-    except OSError as error:
-        _fail(f"{error.filename or 'the output'}: {error.strerror or error}")
-    except MemoryError:
-        _fail("out of memory")
-
-
-def _fail(message: str) -> None:
-    print(f"error: {message}", file=sys.stderr)
-    # Python flushes standard output on exit, which fails again on a full disk.
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    sys.exit(2)
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    app(prog_name="plaquecp")

@@ -74,6 +74,7 @@ def thickness(plaque: Plaque) -> float:
     solid = np.zeros((height + 2, width + 2), np.uint8)
     cv2.drawContours(solid, contours(plaque), -1, (1,), cv2.FILLED, offset=(1, 1))
     depth = cv2.distanceTransform(solid, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    depth = np.sqrt(np.rint(depth**2))  # OpenCV's last digit depends on its number of threads.
     # Centers between pixels make bands of even and of odd thickness both come out exact.
     rows = depth[1:] + depth[:-1]
     return max(1.0, float((rows[:, 1:] + rows[:, :-1]).max()) / 2)

@@ -41,7 +41,8 @@ def grown(region: Region, pixels: int, shape: tuple[int, int]) -> Region:
     mask = region.within(box)
     far_side = ~mask if pixels > 0 else mask
     distance = cv2.distanceTransform(far_side.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-    moved = distance <= pixels if pixels > 0 else distance > -pixels
+    reached = distance <= abs(pixels) + 1e-3  # OpenCV's roots are not exact.
+    moved = reached if pixels > 0 else ~reached
     top, left = max(rows.start, 0), max(columns.start, 0)
     visible = moved[top - rows.start : shape[0] - rows.start]
     result = Region.of(visible[:, left - columns.start : shape[1] - columns.start], top, left)

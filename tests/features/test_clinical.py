@@ -41,8 +41,9 @@ def test_a_rectangle_has_its_sizes(phantom):
 def test_a_tilted_ellipse_has_its_axes(phantom):
     turned = (phantom.x - 7 + 1j * (phantom.y - 7)) * np.exp(0.5j)
     phantom.mask = (turned.real / 6) ** 2 + (turned.imag / 1.5) ** 2 < 1
-    sizes = [phantom[name] for name in ("area_mm2", "length_mm", "thickness_mm")]
-    assert sizes == pytest.approx([math.pi * 9, 12, 3], rel=0.02)
+    assert phantom["area_mm2"] == pytest.approx(math.pi * 9, rel=0.01)
+    pixel = 1 / min(phantom.px_per_mm, 20)
+    assert [phantom["length_mm"], phantom["thickness_mm"]] == pytest.approx([12, 3], abs=pixel)
 
 
 def test_a_curved_plaque_is_as_thick_as_its_band(phantom):
