@@ -31,7 +31,7 @@ class Machine:
         self.converged = False
 
     def solve(self, signs: np.ndarray, costs: np.ndarray, tolerance: float) -> np.ndarray:
-        """Minimize ½‖w‖² + Σ cost · hinge(sign · f), margins to `tolerance`; return each row's f."""
+        """Minimize ½‖w‖² + Σ cost · hinge(sign · f), margins to `tolerance`; return f by row."""
         low, high = np.minimum(signs * costs, 0), np.maximum(signs * costs, 0)
         stiffness = STIFFNESS * max(self.variance, 1 / costs.max())
         visits, spent = BURST * len(signs), 0
@@ -46,9 +46,9 @@ class Machine:
             self.dual = self.dual.clip(low, high)
             state = self.dual @ self.basis
             self.bias, self.converged = _descend(
-                *(self.basis, self.gram, self.norms, stiffness),
-                *(signs, low, high, self.dual, state, self.bias, tolerance, visits),
-            )
+                self.basis, self.gram, self.norms, stiffness, signs, low, high,
+                self.dual, state, self.bias, tolerance, visits,
+            )  # fmt: skip
             if self.converged:
                 break
             spent += visits * (state.size + 100)
@@ -91,7 +91,8 @@ def _best_bias(scores: np.ndarray, signs: np.ndarray, costs: np.ndarray) -> floa
     corners = signs - scores
     order = corners.argsort()
     wanted = costs[signs > 0].sum() * np.array([1 - 1e-12, 1 + 1e-12])
-    return corners[order[costs[order].cumsum().searchsorted(wanted)]].mean()
+    passed = costs[order].cumsum()
+    return corners[order[passed.searchsorted(wanted.clip(max=passed[-1]))]].mean()
 
 
 @kernel

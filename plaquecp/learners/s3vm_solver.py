@@ -7,7 +7,7 @@ import numpy as np
 
 from plaquecp.learners.s3vm_hinge import Machine
 
-FIRST_COST = 30.0  # At most, of all unlabeled rows together, times the variance.
+FIRST_COST = 100.0  # At most, of all unlabeled rows together, times the variance.
 GROWTH = 3.0  # Of that cost, from one stage to the next.
 MAX_SWITCHES = 16  # Rounds of switching in one stage.
 FEW_ROWS = 40  # Up to here one pair of labels can turn the boundary, and refits are cheap.
@@ -15,21 +15,25 @@ ROUGH, FINE = 1e-1, 1e-6  # How far a margin may be from optimal: on the way, an
 
 
 def transduce(
-    machine: Machine, known: np.ndarray, C: float, C_unlabeled: float, positives: int
+    machine: Machine,
+    known: np.ndarray,
+    pool: np.ndarray,
+    positives: int,
+    C: float,
+    C_unlabeled: float,
 ) -> np.ndarray:
-    """Fit `machine` afresh to `known` (±1, or 0 if unlabeled) and return f for every row.
+    """Fit `machine` afresh to the labels `known` (±1, else 0) and return f for every row.
 
-    `positives` of the unlabeled rows are labeled positive at every step.
+    At every step, `positives` of the rows in `pool` are labeled positive and the others negative.
     """
     machine.reset()
-    pool = np.flatnonzero(known == 0)
     signs, costs = known.copy(), C * np.abs(known)
     if not len(pool) or not C_unlabeled:
         return machine.solve(signs, costs, FINE)
     ranked = np.where(np.arange(len(pool)) < positives, 1.0, -1.0)
     stages = math.log(C_unlabeled * len(pool) * machine.variance / FIRST_COST, GROWTH)
     scores = machine.solve(signs, costs, ROUGH)
-    for stages_left in range(max(1, math.ceil(stages)), -1, -1):
+    for stages_left in range(max(2, math.ceil(stages)), -1, -1):
         for switch in range(MAX_SWITCHES):
             order = pool[np.argsort(-scores[pool], kind="stable")]
             if switch and np.array_equal(signs[order], ranked):
