@@ -5,70 +5,117 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.optimize import nnls
 from scipy.special import ndtri
-from scipy.stats import rankdata
 
 from plaquecp.conformal.measure import Bag, Measure, Scorer, best_rival, own
-from plaquecp.learners.kernel_ridge import PENALTIES, RidgePath
+from plaquecp.learners.kernel_ridge import KernelRidge
+
+PENALTIES = (0.3, 3.0)
 
 
 class Ridge(Measure):
-    """How far a member's leave-one-out prediction puts its label behind the best other."""
+    """How far a member's leave-one-out prediction puts its label behind the best other label.
+
+    Features become normal scores of their ranks. A regression on the class indicators is fitted
+    for each kernel and penalty, and the regressions are averaged with the weights that give the
+    least leave-one-out squared error (Breiman's stacking). All of it is redone in every bag.
+    """
 
     capacity = 2000
 
     def learn(self, bag: Bag) -> Scorer:
-        raise NotImplementedError
+        reference = np.sort(bag.X.T)
+        Z, targets = _normal_scores(bag.X, reference), _codes(bag)[bag.y]
+        fits = [(m.residuals(targets), *m.coefficients(targets)) for m in _models(Z, bag.groups)]
+        residuals, duals, intercepts = map(np.array, zip(*fits, strict=True))
+        weights = _stack(residuals)
+        intercept = weights @ intercepts
+        by_kernel = (weights[:, None, None] * duals).reshape(-1, len(PENALTIES), *targets.shape)
+        duals = by_kernel.sum(axis=1)
+
+        def scorer(X: np.ndarray) -> np.ndarray:
+            grams = _kernels(_normal_scores(X, reference), Z, bag.groups)
+            return _strangeness(sum(map(np.matmul, grams, duals), intercept))
+
+        return scorer
 
     def scores(self, bag: Bag, members: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        codes = np.eye(bag.n_classes)
-        targets, shifts = codes[bag.y], codes[labels] - codes[bag.y[members]]
-        Z = ndtri(rankdata(bag.X, axis=0) / (len(bag.X) + 1))
-        fits = [
-            _retuned(RidgePath(gram), targets, members, shifts) for gram in _kernels(Z, bag.groups)
-        ]
+        Z, codes = _normal_scores(bag.X, np.sort(bag.X.T)), _codes(bag)
+        distinct, which = np.unique(members, return_inverse=True)
+        # Residuals are linear in the targets, so a relabeling only adds one member's influence.
+        base, influences = [], []
+        for model in _models(Z, bag.groups):
+            base.append(model.residuals(codes[bag.y]))
+            influences.append(model.influence(distinct))
+        unchanged = np.array(base)
         scores = np.empty((len(members), len(bag.y)))
         for t, y in enumerate(bag.relabeled(members, labels)):
-            residuals = np.array([r[p[t]] + np.outer(g[t], shifts[t]) for r, p, g in fits])
-            support = codes[y] - np.tensordot(_stack(residuals), residuals, 1)
-            scores[t] = own(best_rival(support) - support, y)
+            influence = np.array([rows[which[t]] for rows in influences])
+            shift = codes[labels[t]] - codes[bag.y[members[t]]]
+            residuals = unchanged + influence[..., None] * shift
+            scores[t] = own(
+                _strangeness(codes[y] - np.tensordot(_stack(residuals), residuals, 1)), y
+            )
         return scores
 
 
-def _kernels(Z, groups):
-    Z = Z - Z.mean(0)
-    lin = []
-    for g in np.unique(groups):
-        K = Z[:, groups == g] @ Z[:, groups == g].T
-        lin.append(K / (K.diagonal().mean() or 1))
-    if len(lin) > 1:
-        lin.append(np.mean(lin, 0))
-    for K in lin:
-        d = K.diagonal()
-        yield np.exp(K - d / 2 - d[:, None] / 2)
-        yield K
+def _codes(bag: Bag) -> np.ndarray:
+    """The targets of each class: an indicator per class, or one sign for two classes."""
+    return np.array([[-1.0], [1.0]]) if bag.n_classes == 2 else np.eye(bag.n_classes)
 
 
-def _retuned(path, targets, members, shifts):
-    """Each trial's best penalty, and the influence of its relabeled member at that penalty."""
-    residuals = path.residuals(targets)
-    distinct, which = np.unique(members, return_inverse=True)
-    lowest, best = np.full(len(members), np.inf), np.zeros(len(members), int)
-    influence = np.empty((len(members), len(targets)))
-    for penalty, residual in enumerate(residuals):
-        g = path.influence(penalty, distinct)
-        error = (
-            (residual**2).sum()
-            + 2 * ((g @ residual)[which] * shifts).sum(1)
-            + (g**2).sum(1)[which] * (shifts**2).sum(1)
-        )
-        better = error < lowest * (1 - 1e-9)
-        lowest[better], best[better], influence[better] = error[better], penalty, g[which[better]]
-    return residuals, best, influence
+def _strangeness(predictions: np.ndarray) -> np.ndarray:
+    if predictions.shape[1] == 1:
+        return predictions * [1, -1]
+    return best_rival(predictions) - predictions
 
 
-def _stack(residuals):
-    R = residuals.reshape(len(residuals), -1)
-    w = nnls(
-        np.vstack([R.T / np.sqrt(R.shape[1]), np.ones(len(R))]), np.append(np.zeros(R.shape[1]), 1)
-    )[0]
-    return w / w.sum()
+def _normal_scores(X: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    """The normal quantile of each value's mid-rank in `reference` (sorted, a row per column)."""
+    n = reference.shape[1]
+    quantiles = ndtri(np.arange(1, 2 * n + 2) / (2 * n + 2))  # By twice the rank.
+    columns = zip(reference, np.ascontiguousarray(X.T), strict=True)
+    ranks = [known.searchsorted(x) + known.searchsorted(x, "right") for known, x in columns]
+    return quantiles[np.array(ranks)].T
+
+
+def _models(Z: np.ndarray, groups: np.ndarray) -> Iterator[KernelRidge]:
+    return (KernelRidge(gram, p) for gram in _kernels(Z, Z, groups) for p in PENALTIES)
+
+
+def _kernels(rows: np.ndarray, Z: np.ndarray, groups: np.ndarray) -> Iterator[np.ndarray]:
+    """Kernels between `rows` and the bag `Z`, in which every group has the same total variance.
+
+    A wide RBF kernel for each group; then for all groups together the sum of those, a linear
+    kernel, and a narrower RBF kernel that lets groups interact.
+    """
+    names = np.unique(groups)
+    additive, linear, squares = np.zeros((3, len(rows), len(Z)))
+    for name in names:
+        b = Z[:, groups == name]
+        center, scale = b.mean(axis=0), np.sqrt(b.var(axis=0).sum()) or 1.0
+        b = (b - center) / scale
+        a = b if rows is Z else (rows[:, groups == name] - center) / scale
+        products = a @ b.T
+        square = (a**2).sum(axis=1)[:, None] + (b**2).sum(axis=1) - 2 * products
+        gram = np.exp(square / -4)
+        yield gram
+        additive += gram
+        linear += products
+        squares += square
+    if len(names) > 1:
+        yield additive
+    yield linear
+    yield np.exp(squares / (-2 * len(names)))
+
+
+def _stack(residuals: np.ndarray) -> np.ndarray:
+    """Weights, none negative and 1 in sum, that make the mean of the models' residuals smallest."""
+    flat = residuals.reshape(len(residuals), -1)
+    moments = flat @ flat.T / flat.shape[1]
+    # w'Mw + (1 - sum w)² is least at a multiple of the answer. The diagonal makes that unique.
+    moments += np.eye(len(flat)) * (moments.diagonal().min() / flat.shape[1] + 1e-9)
+    factor = np.linalg.cholesky(moments).T
+    weights, _ = nnls(
+        np.vstack([factor, np.ones(len(flat))]), np.eye(len(flat) + 1)[-1], maxiter=100 * len(flat)
+    )
+    return weights / weights.sum()

@@ -1,42 +1,43 @@
-"""Kernel ridge regression with a free intercept, for every penalty from one decomposition."""
+"""Kernel ridge regression with a free intercept, and its leave-one-out residuals in closed form."""
 
 import numpy as np
-from scipy.linalg import eigh
-
-PENALTIES = np.logspace(-3.5, 0.5, 9)
-"""As shares of the trace of the centered kernel."""
+from scipy.linalg import lapack
 
 
-class RidgePath:
-    """Fits of any targets on one kernel. `gram` is overwritten."""
+class KernelRidge:
+    """Fits any targets on one kernel.
 
-    def __init__(self, gram: np.ndarray) -> None:
-        means = gram.mean(axis=0)
-        gram -= means
-        gram -= gram.mean(axis=1, keepdims=True)
-        self._means = means
-        values, self._vectors = eigh(gram.T, overwrite_a=True, check_finite=False, driver="evd")
-        values = values.clip(0)
-        self._penalties = PENALTIES * (values.sum() or 1.0)
-        # The share of each eigenvector that a fit leaves in its residuals, by penalty.
-        self._left = self._penalties[:, None] / (values + self._penalties[:, None])
-        self._own = self._left @ (self._vectors**2).T - 1 / len(values)
-        self._own = self._own.clip(1e-12)
+    `penalty` is in units of the kernel's variance, so it reads as a ratio of noise to signal.
+    Everything follows from P, the matrix that takes targets to dual weights: with A the inverse
+    of the penalized kernel, P = A - A1 (A1)' / 1'A1, and case i's leave-one-out residual is its
+    weight over P[i, i] (Cawley and Talbot, 2004).
+    """
+
+    def __init__(self, gram: np.ndarray, penalty: float) -> None:
+        variance = gram.diagonal().mean() - gram.mean()
+        penalized = np.array(gram.T, order="F")
+        np.fill_diagonal(
+            penalized, gram.diagonal() + penalty * (variance if variance > 1e-9 else 1)
+        )
+        factor, _ = lapack.dpotrf(penalized, lower=True, overwrite_a=True)
+        self._root, _ = lapack.dtrtri(factor, lower=True, overwrite_c=True)  # A = root' root
+        sums = self._root.sum(axis=1) @ self._root
+        self._sums, self._shares = sums, sums / sums.sum()
+        diagonal = np.einsum("ij,ij->j", self._root, self._root) - sums * self._shares
+        self._diagonal = diagonal.clip(1e-12)  # 0 only for a single case.
+
+    def coefficients(self, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Dual weights and intercepts: a prediction is kernel row @ weights + intercepts."""
+        intercepts = self._shares @ targets
+        return self._root.T @ (self._root @ (targets - intercepts)), intercepts
 
     def residuals(self, targets: np.ndarray) -> np.ndarray:
-        """Leave-one-out residuals (penalties x cases x targets)."""
-        return self._fitted_residuals(targets) / self._own[..., None]
+        """Each target less its prediction from the other cases (cases x targets)."""
+        return self.coefficients(targets)[0] / self._diagonal[:, None]
 
-    def influence(self, penalty: int, cases: np.ndarray) -> np.ndarray:
-        """How all leave-one-out residuals (columns) move per unit of the target of `cases` (rows)."""
-        response = (self._vectors[cases] * self._left[penalty]) @ self._vectors.T
-        return (response - 1 / len(self._means)) / self._own[penalty]
-
-    def coefficients(self, penalty: int, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Dual weights and intercepts: a prediction is kernel row @ weights + intercepts."""
-        weights = self._fitted_residuals(targets)[penalty] / self._penalties[penalty]
-        return weights, targets.mean(axis=0) - self._means @ weights
-
-    def _fitted_residuals(self, targets: np.ndarray) -> np.ndarray:
-        spectrum = self._vectors.T @ (targets - targets.mean(axis=0))
-        return self._vectors @ (self._left[..., None] * spectrum)
+    def influence(self, cases: np.ndarray) -> np.ndarray:
+        """How far all residuals (columns) move per unit of the target of each of `cases` (rows)."""
+        rows = self._root[:, cases].T @ self._root
+        rows -= np.outer(self._shares[cases], self._sums)
+        rows /= self._diagonal
+        return rows
