@@ -65,7 +65,9 @@ def _read(lines: Iterator[str], size: int, expect: Collection[str]) -> Grid:
     top = list(islice(lines, 2 * HEADER_ROWS))
     delimiter = _delimiter(top)
     try:
-        rows = list(islice(csv.reader(top, delimiter=delimiter, skipinitialspace=True), HEADER_ROWS))
+        rows = list(
+            islice(csv.reader(top, delimiter=delimiter, skipinitialspace=True), HEADER_ROWS)
+        )
     except csv.Error as error:
         raise InputError(f"it is not a table: {error}.") from error
     above = find_header(rows, expect)

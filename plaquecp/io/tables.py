@@ -84,7 +84,7 @@ def _spell(
         # One call for the row, in place of a `repr` for each float.
         spelled = msgspec.json.encode(floats.tolist()).decode()[1:-1].replace("null", "")
         cells = spelled.split(",") if floats.size else []
-        for index in np.flatnonzero(np.isinf(floats)):
+        for index in np.flatnonzero(np.isinf(floats)).tolist():
             cells[index] = str(floats[index])
         for index, cell in zip(places, others, strict=True):
             cells.insert(index, "" if cell is None else str(cell))

@@ -4,7 +4,7 @@ import re
 import zipfile
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
-from typing import IO, BinaryIO
+from typing import IO, Any, BinaryIO
 
 import numpy as np
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
@@ -32,12 +32,12 @@ def read_xlsx(file: BinaryIO, size: int, expect: Collection[str]) -> Grid:
     try:
         _check_archive(file, size)
         file.seek(0)
-        with CalamineWorkbook.from_filelike(file, load_merged_cells=True) as book:
+        with CalamineWorkbook.from_filelike(file) as book:
             grids = (
                 _read(sheet, expect)
                 for about in book.sheets_metadata
                 if about.visible == SheetVisibleEnum.Visible
-                and (sheet := book.get_sheet_by_name(about.name)).height
+                and (sheet := book.get_sheet_by_name(about.name, load_merged_cells=True)).height
             )
             best = max(grids, key=lambda grid: count_expected(grid.header, expect), default=None)
     except (InputError, MemoryError, KeyboardInterrupt, SystemExit):
@@ -102,8 +102,7 @@ def _rows(sheet: CalamineSheet, top: int, left: int) -> Iterator[list]:
     for (row, column), (last, _) in sheet.merged_cell_ranges:
         if 0 <= column - left < sheet.width:
             merges.setdefault(row, []).append((column - left, last))
-    running: list[tuple[int, int, object]] = []
-    cells: list
+    running: list[tuple[int, int, Any]] = []
     for row, cells in enumerate(islice(sheet.iter_rows(preserve_errors=True), top, None), top):
         running = [merge for merge in running if merge[1] >= row]
         for column, _, value in running:
