@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 
@@ -37,17 +38,21 @@ class Preparation:
         if not len(varying):
             return lambda rows: np.zeros((len(rows), 1)), np.zeros(1, np.intp)
         X = X.take(varying, axis=1)
-        fill = _medians(X)
-        X = np.where(np.isnan(X), fill, X)
-        center = X.mean(axis=0)
-        X -= center
-        scale = np.sqrt(np.einsum("ij,ij->j", X, X) / len(X)) if self.standardize else 1.0
-        scale = np.where(scale > 0, scale, 1.0)
-        axes = None if self.pca is None else _principal_axes(X / scale, self.pca)
+        medians = cache(partial(_medians, X))
+
+        def complete(rows: np.ndarray) -> np.ndarray:
+            missing = np.isnan(rows)
+            return np.where(missing, medians(), rows) if missing.any() else rows
+
+        center = complete(X).mean(axis=0)
+        centered, scale = complete(X) - center, np.ones(len(varying))
+        if self.standardize:
+            scale = np.sqrt(np.einsum("ij,ij->j", centered, centered) / len(X))
+            scale[scale == 0] = 1
+        axes = None if self.pca is None else _principal_axes(centered / scale, self.pca)
 
         def transform(rows: np.ndarray) -> np.ndarray:
-            rows = rows.take(varying, axis=1)
-            np.copyto(rows, fill, where=np.isnan(rows))
+            rows = complete(rows.take(varying, axis=1))
             rows -= center
             rows /= scale
             return rows if axes is None else rows @ axes

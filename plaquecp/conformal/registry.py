@@ -8,6 +8,7 @@ from plaquecp.conformal.measure import Measure
 from plaquecp.conformal.nb import NaiveBayes
 from plaquecp.conformal.refit import Refit
 from plaquecp.conformal.ridge import Ridge
+from plaquecp.conformal.s3vm import S3VM
 from plaquecp.conformal.svm import SVM
 from plaquecp.errors import InputError
 
@@ -17,6 +18,7 @@ MEASURES: dict[str, type[Measure]] = {
     "nb": NaiveBayes,
     "svm": SVM,
     "ann": ANN,
+    "s3vm": S3VM,
 }
 
 

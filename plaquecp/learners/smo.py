@@ -33,7 +33,8 @@ class Solver:
     def __init__(self, gram: np.ndarray, C: float) -> None:
         self._gram, self._C = gram, float(C)
         # Only for choosing pairs: rough values serve, and half the bytes stay in the cache.
-        self._flatness = 1 / np.maximum(1 - gram, 1e-12).astype(np.float32)
+        curvature = np.subtract(1 + 1e-6, gram, dtype=np.float32)
+        self._flatness = np.reciprocal(curvature, out=curvature)
 
     def solve(self, signs: np.ndarray, start: np.ndarray | None = None) -> Solutions:
         """Solve for each row of `signs`: +1, -1, or 0 to leave a case out.
@@ -102,10 +103,10 @@ def _solve(
     ceiling = _SHUT
     for j in range(n):
         ceiling = min(ceiling, residual[j] + no_fall[j])
-    if level < -_SHUT / 2 or ceiling > _SHUT / 2:  # Only one label is present.
-        return (level if ceiling > _SHUT / 2 else ceiling) * (
-            max(level, -ceiling) > -_SHUT / 2
-        ), steps
+    if ceiling > _SHUT / 2:  # Only one label is present: it is the answer everywhere.
+        return 1.0, steps
+    if level < -_SHUT / 2:
+        return -1.0, steps
     return (level + ceiling) / 2, steps
 
 
