@@ -1,5 +1,6 @@
 """A decoded scan and the regions drawn on it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -32,6 +33,21 @@ class Region:
     def box(self) -> Box:
         height, width = self.mask.shape
         return slice(self.top, self.top + height), slice(self.left, self.left + width)
+
+    @classmethod
+    def union(cls, regions: "Sequence[Region]") -> "Region":
+        """The pixels that are in any of `regions`."""
+        if len(regions) == 1:
+            return regions[0]
+        top, left = min(r.top for r in regions), min(r.left for r in regions)
+        bottom, right = (max(r.box[axis].stop for r in regions) for axis in (0, 1))
+        mask = np.zeros((bottom - top, right - left), bool)
+        for region in regions:
+            mask[cls(region.top - top, region.left - left, region.mask).box] |= region.mask
+        return cls(top, left, mask)
+
+    def same_as(self, other: "Region") -> bool:
+        return self.box == other.box and np.array_equal(self.mask, other.mask)
 
     def within(self, box: Box) -> np.ndarray:
         """This region as a mask of `box`, which may reach past the picture."""
@@ -76,6 +92,12 @@ class Scan:
     frames: int = 1
     scales: tuple[tuple[Box, Scale], ...] = ()
     """The calibrated parts of the picture."""
+    frame: int = 1
+    """Which of the file's frames this is, counted from 1."""
+    orientation: int = 1
+    """The EXIF orientation that the stored pixels had; `pixels` are already upright."""
+    name: str = ""
+    """The file's name, without its folder."""
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -91,4 +113,5 @@ class Scan:
 
             return np.asarray(Image.fromarray(part).convert("L"))
         red, green, blue = np.moveaxis(part.astype(float), 2, 0)
-        return green + 0.299 * (red - green) + 0.114 * (blue - green)
+        # Pillow's weights, so that a deep copy of an 8-bit scan rounds to the same levels.
+        return green + (19595 * (red - green) + 7471 * (blue - green)) / 65536

@@ -1,8 +1,64 @@
-"""The level of full white."""
+"""The level of full white, which takes a scan of any depth to 0..255."""
 
+import numpy as np
+
+from plaquecp.errors import InputError
 from plaquecp.scan import Scan
+
+_DEPTHS = (16, 14, 12, 10)
 
 
 def white_level(scan: Scan) -> float:
-    """The level that stands for 255."""
-    return scan.white or 255.0
+    """The level that stands for 255, so that a deep copy of an 8-bit scan gives that scan."""
+    pixels = scan.pixels
+    if pixels.dtype == np.uint8:
+        return float(scan.white or 255)
+    if pixels.dtype == bool:
+        return 1.0
+    is_float = pixels.dtype.kind == "f"
+    values = pixels[np.isfinite(pixels)] if is_float else pixels
+    low, high = (float(values.min()), float(values.max())) if values.size else (0.0, 0.0)
+    white = None
+    if is_float and low >= -1e-4 and high <= 1 + 1e-4:
+        white = 1.0
+    elif is_float and not np.array_equal(values, values.round()):
+        # Fractional levels have been through arithmetic, and only a wide range shows their scale.
+        if low >= -0.5:
+            white = 255 if 32 <= high < 255.5 else 65535 if 2**15 <= high < 2**16 else None
+    elif low >= 0:
+        white = _integer_white(values, int(high), scan.white)
+    if white is None:
+        raise InputError(
+            f"the scan's levels run from {low:g} to {high:g}, which does not show what white is; "
+            "give blood and adventitia levels, or `white_level` under [normalization] in the "
+            "settings file"
+        )
+    return float(white)
+
+
+def full_scale(scan: Scan) -> float:
+    """The white level where it is known, else the highest level: enough to judge contrast by."""
+    try:
+        return white_level(scan)
+    except InputError:
+        return float(np.nanmax(np.abs(scan.pixels)))
+
+
+def _integer_white(values: np.ndarray, high: int, stated: float | None) -> float | None:
+    # 16 bits is often just the size of the container.
+    trusted = stated if stated and stated < 2**15 - 1 else None
+    if high <= 255 and not trusted:
+        return 255
+    if high >= 2**16:
+        return stated
+    levels = np.flatnonzero(np.bincount(values.astype(np.uint16).ravel()))
+    for bits in [int(trusted).bit_length()] if trusted else _DEPTHS:
+        # 8-bit levels are deepened by a shift or by a stretch. A few levels may fit by chance.
+        if bits > 8 and high < 2**bits and (trusted or bits == 16 or len(levels) >= 16):
+            for white in (255 << (bits - 8), 2**bits - 1):
+                step = white / 255
+                if len(levels) <= 256 and np.abs(levels - (levels / step).round() * step).max() < 1:
+                    return white
+    if trusted or (stated and high >= 2**12):
+        return stated
+    return 65535 if high >= 2**15 else None

@@ -1,13 +1,52 @@
-"""Finding color that is not tissue."""
+"""Finding color that is not tissue: Doppler, a burned-in tracing, calipers."""
 
 import numpy as np
 
+from plaquecp.preprocess.depth import full_scale
 from plaquecp.scan import Region, Scan
+
+STRONG = 40
+"""How far apart the channels must be, of 255, once the scan's own tint is taken away."""
+
+_LIT = 16
+_SAMPLES = 20_000
 
 
 def colored_pixels(scan: Scan, region: Region) -> np.ndarray | None:
-    """The strongly colored pixels of `region`; None if there are none."""
+    """The strongly colored pixels of `region`, in the shape of its mask. None if there are none."""
     if scan.pixels.ndim == 2:
         return None
-    colored = (np.ptp(scan.pixels[region.box], axis=2) > 48) & region.mask
+    part = scan.pixels[region.box]
+    spread = _spread(*(np.ascontiguousarray(part[..., channel]) for channel in range(3)))
+    if not spread.any():
+        return None
+    unit = full_scale(scan) / 255
+    colored = (spread > (STRONG if unit == 1 else STRONG * unit)) & region.mask
+    if colored.any() and (tint := _tint(scan, region, unit)) is not None:
+        colors = part[colored] / unit
+        brightness = colors.mean(axis=1, keepdims=True)
+        hues = colors - brightness
+        # A tint fades toward black and often toward white, so any weaker dose of it is tissue.
+        dose = (hues @ tint / (tint @ tint))[:, None].clip(0, 1.5 * brightness)
+        colored[colored] = _spread(*(hues - dose * tint).T) > STRONG
     return colored if colored.any() else None
+
+
+def _spread(red: np.ndarray, green: np.ndarray, blue: np.ndarray) -> np.ndarray:
+    return np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue)
+
+
+def _tint(scan: Scan, region: Region, unit: float) -> np.ndarray | None:
+    """How far each channel of tissue lies from gray, for each level of brightness."""
+    rows, columns = scan.shape
+    step = max(1, round((rows * columns / _SAMPLES) ** 0.5))
+    colors = scan.pixels[::step, ::step] / unit
+    lit = colors.mean(axis=2) >= _LIT
+    around = lit & ~region.within((slice(0, rows), slice(0, columns)))[::step, ::step]
+    colors = colors[around if np.count_nonzero(around) >= 200 else lit]
+    brightness = colors.mean(axis=1, keepdims=True)
+    if len(np.unique(brightness.round())) < 16:  # Flat paint, not tissue.
+        return None
+    tint = np.median(colors / brightness, axis=0) - 1
+    saturation = np.ptp(tint) / (1 + tint.max())
+    return tint if 0.05 < saturation < 0.8 else None

@@ -1,8 +1,19 @@
 """The scale that applies to a plaque."""
 
+import numpy as np
+
 from plaquecp.scan import Region, Scale, Scan
+
+_HELD = 0.75
 
 
 def scale_of(scan: Scan, region: Region) -> Scale | None:
-    """The scale of the calibrated part of `scan` that holds `region`."""
-    return next((scale for box, scale in scan.scales if region.within(box).any()), None)
+    """The first scale whose parts of `scan` hold three quarters of `region`."""
+    held: dict[Scale, np.ndarray] = {}
+    for (rows, columns), scale in scan.scales:
+        size = rows.stop - rows.start, columns.stop - columns.start
+        part = Region(rows.start, columns.start, np.broadcast_to(True, size)).within(region.box)
+        held[scale] = part | held.get(scale, False)
+        if held[scale][region.mask].mean() >= _HELD:
+            return scale
+    return None

@@ -1,0 +1,95 @@
+"""Keeping decoders quiet, and turning whatever they raise into an error that names the file."""
+
+import logging
+import os
+import stat
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from plaquecp.errors import InputError
+
+DAMAGED = "is damaged or cut short; copy or export it again"
+
+
+class _Quiet:
+    """Mutes warnings and decoders' logs while any thread decodes.
+
+    Python's warning filters are shared, so the first thread in mutes and the last out restores.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+        self._undo = ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            self._users += 1
+            if self._users == 1:
+                self._undo.enter_context(warnings.catch_warnings(action="ignore"))
+                for name in ("imagecodecs", "nibabel.global", "pydicom", "roifile", "tifffile"):
+                    logger = logging.getLogger(name)
+                    self._undo.callback(setattr, logger, "disabled", logger.disabled)
+                    logger.disabled = True
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._undo.close()
+
+
+_quiet = _Quiet()
+
+
+@contextmanager
+def decoding(name: str) -> Iterator[None]:
+    """Put `name` before any InputError, and report any other error as damage.
+
+    A library's own words are left out: they may quote a path or a patient's tags.
+    """
+    try:
+        with _quiet:
+            yield
+    except InputError as error:
+        raise type(error)(f"{name}: {error}") from error
+    except ImportError:
+        raise
+    except Exception as error:
+        raise InputError(f"{name}: {DAMAGED}") from error
+
+
+@contextmanager
+def opened(path: str | Path) -> Iterator[BinaryIO]:
+    """Open a file for `decoding`."""
+    with decoding(os.path.basename(path)), ExitStack() as stack:
+        try:
+            status = os.stat(path)
+            if not stat.S_ISREG(status.st_mode):
+                raise InputError("is not a file; give the path of one")
+            file = stack.enter_context(open(path, "rb"))
+        except OSError as error:
+            raise InputError(f"cannot be opened ({error.strerror}); check its path") from error
+        if not status.st_size:
+            raise InputError("is empty (0 bytes); copy or export it again")
+        yield file
+
+
+def peek(file: BinaryIO, count: int = 512) -> bytes:
+    """The first bytes of `file`, which is left at its start."""
+    file.seek(0)
+    head = file.read(count)
+    file.seek(0)
+    return head
+
+
+def size_of(file: BinaryIO) -> int:
+    """The length of `file`, which is left where it was."""
+    position = file.tell()
+    size = file.seek(0, os.SEEK_END)
+    file.seek(position)
+    return size
