@@ -1,0 +1,56 @@
+"""`plaquecp evaluate`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+from plaquecp.cli.output import refuse_to_overwrite
+from plaquecp.cli.progress import with_progress
+from plaquecp.cli.study_options import StudyOptions, tell, with_study_options
+from plaquecp.errors import InputError
+
+
+@with_study_options
+def command(
+    study: StudyOptions,
+    protocol: Annotated[
+        Literal["default", "paper"],
+        Option(help="paper: Tables 2 to 5 of Lambrou et al. (2012), over their full grids."),
+    ] = "default",
+    predictions: Annotated[
+        Path | None, Option(metavar="FILE", help="Write each case's held-out result to this table.")
+    ] = None,
+    json: Annotated[bool, Option("--json", help="Print JSON in place of text.")] = False,
+) -> None:
+    """Measure how well a table's features predict its labels, holding out each patient in turn."""
+    from plaquecp.evaluation import text
+    from plaquecp.evaluation.answers import write_answers
+    from plaquecp.evaluation.evaluate import evaluate
+    from plaquecp.evaluation.export import as_json
+    from plaquecp.evaluation.method import Method
+    from plaquecp.evaluation.paper import paper_tables
+    from plaquecp.evaluation.reading import read_cohort
+
+    method = Method(**study.method)
+    fixed = study.method.keys() - {"pooled"} or study.request.covariates or predictions
+    if protocol == "paper" and fixed:
+        raise InputError(
+            "--protocol paper runs its own methods on its own features, so it takes no --method, "
+            "--set, --covariates or --predictions."
+        )
+    if predictions:
+        refuse_to_overwrite(predictions, study.inputs)
+    cohort = read_cohort(study.table, study.request)
+    tell(text.cohort_notes(cohort))
+    if protocol == "paper":
+        tables = paper_tables(cohort, with_progress)
+        tell(tables.notes)
+        print(as_json(tables) if json else text.paper_text(tables))
+        return
+    result = evaluate(cohort, method)
+    tell(result.notes)
+    print(as_json(result) if json else text.evaluation_text(result), flush=True)
+    if predictions:
+        scored = method.semi_supervised
+        write_answers(result.answers(), cohort.classes, predictions, labeled=True, scored=scored)

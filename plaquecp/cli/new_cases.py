@@ -1,0 +1,65 @@
+"""Bringing new cases to a model: as a feature table, or measured as its training cases were."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+from plaquecp.case import Study
+from plaquecp.cli.progress import with_progress
+from plaquecp.cli.study_options import tell
+from plaquecp.columns import Row
+from plaquecp.errors import InputError
+from plaquecp.evaluation.model import Model
+from plaquecp.evaluation.names import counted, listed
+from plaquecp.evaluation.table import read_columns
+from plaquecp.io.sheets import Sheet
+from plaquecp.io.study import is_sheet
+from plaquecp.pipeline.batch import rows_by_case
+from plaquecp.pipeline.job import Job
+from plaquecp.settings import Settings
+
+
+def feature_table(model: Model, sources: Sequence[Path]) -> Sheet | None:
+    """The feature table that `sources` name; None if they name scans or case lists."""
+    for source in sources:
+        if source.is_dir() or not is_sheet(source):
+            continue
+        sheet = read_columns(source, model.columns)
+        if model.recipe is None or sheet.find("table_version", *model.training.predictors.features):
+            if len(sources) > 1:
+                raise InputError(f"{source} is a feature table; predict one table at a time.")
+            return sheet
+    return None
+
+
+def case_list(sources: Sequence[Path]) -> Path | None:
+    """The sheet through which a single source is read."""
+    if len(sources) > 1:
+        return None
+    files = sorted(sources[0].iterdir()) if sources[0].is_dir() else []
+    lists = [file for file in files if file.name.lower() in ("cases.csv", "cases.xlsx")]
+    return next((path for path in lists or sources if path.is_file() and is_sheet(path)), None)
+
+
+def measured_like(model: Model, study: Study, job: Job, jobs: int | None) -> Iterator[Row]:
+    """Measure scans by the model's recipe, setting aside what the training scans did not have."""
+    if not (recipe := model.recipe):
+        raise InputError(
+            "The model's features came from another tool, so scans cannot be measured for it. "
+            "Give a feature table from that tool."
+        )
+    settings, cases = Settings.from_changes(recipe.settings), study.cases
+    tell(
+        f"{counted(len(f), 'file')} passed over ({why}): {listed(f, 3)}."
+        for why, f in study.passed_over.items()
+    )
+    if not recipe.normalized and any(case.adventitia is not None for case in cases):
+        tell(["The model's training scans were not normalized, so these are not either."])
+        cases = [replace(case, blood=None, adventitia=None) for case in cases]
+    if not recipe.scaled:
+        settings = replace(settings, resampling_px_per_mm=0)
+    job = replace(job, families=model.families, settings=settings)
+    done = with_progress(rows_by_case(cases, job, jobs), len(cases), "Measuring")
+    unscaled: Row = {} if recipe.scaled else {"px_per_mm": None, "settings": recipe.settings}
+    return (row | unscaled for row in chain.from_iterable(done))

@@ -1,0 +1,116 @@
+"""Whether something other than the plaque tells the label."""
+
+from dataclasses import dataclass
+from zlib import crc32
+
+import numpy as np
+from scipy.stats import random_table
+
+from plaquecp.evaluation.cohort import Cohort
+from plaquecp.evaluation.names import folded
+from plaquecp.evaluation.table import Table
+
+FALSE_ALARM_RATE = 0.01
+"""The chance of any alarm in a study that has no confounder."""
+
+_SHUFFLES = 9999
+_MOST_LEVELS = 50
+_SMALLEST_GAIN = 0.05
+_TEXT = {
+    "file format": "image_format",
+    "compression": "compression",
+    "normalization": "normalization",
+    "pixel spacing": "diagnostics_Image-original_Spacing",  # These two are pyradiomics'.
+    "picture dimensions": "diagnostics_Image-original_Size",
+}
+
+
+@dataclass(frozen=True)
+class Confounder:
+    """How well one circumstance, on its own, tells the label."""
+
+    name: str
+    balanced_accuracy: float
+    """Of calling each patient by the other patients at the same level."""
+    chance: float
+    p_value: float
+    """Of a permutation test, multiplied by the number of circumstances tested."""
+    suspect: bool
+    counts: dict[str, dict[str, int]]
+    """Patients by level and class."""
+
+
+def circumstances(table: Table) -> dict[str, np.ndarray]:
+    """What each row says about how its picture was taken and stored."""
+    found = {name: np.array(table.provenance(column), object) for name, column in _TEXT.items()}
+    scale, width, height = (
+        column.numbers() if column and column.is_numeric() else np.full(len(table), np.nan)
+        for name in ("px_per_mm", "image_width", "image_height")
+        for column in [table.column_of(table.sheet, name)]
+    )
+    found |= {"scale": scale, "picture size": width * height}
+    if site := table.role("site"):
+        found[site.name] = np.array(list(map(folded, site.text())), object)
+    return found
+
+
+def check(cohort: Cohort) -> tuple[Confounder, ...]:
+    """Test every circumstance that varies, on one exam of each patient."""
+    labeled = np.flatnonzero(cohort.labeled)
+    shuffled = sorted(labeled, key=lambda place: crc32(min(cohort.exams[place].ids).encode()))
+    chosen = list({cohort.exams[place].patient: place for place in shuffled}.values())
+    present, labels = np.unique(cohort.labels[chosen], return_inverse=True)
+    tables = {}
+    for name, values in cohort.circumstances.items():
+        levels, codes = np.unique(_levels(values[chosen]), return_inverse=True)
+        if len(levels) > 1 and len(present) > 1:
+            counts = np.zeros((len(levels), len(present)), int)
+            np.add.at(counts, (codes, labels), 1)
+            tables[name] = levels, counts
+    classes, chance = [cohort.classes[place] for place in present], 1 / len(present)
+    found = []
+    for name, (levels, counts) in tables.items():
+        accuracy, p = _balanced_accuracy(counts), min(1, _p_value(counts) * len(tables))
+        by_level = {
+            str(level): dict(zip(classes, row, strict=True))
+            for level, row in zip(levels, counts.tolist(), strict=True)
+        }
+        suspect = p <= FALSE_ALARM_RATE and accuracy >= chance + _SMALLEST_GAIN
+        found.append(Confounder(name, accuracy, chance, p, suspect, by_level))
+    return tuple(found)
+
+
+def _levels(values: np.ndarray) -> np.ndarray:
+    """Few enough levels to count. Numbers that seldom recur go into quartiles."""
+    if values.dtype == object:
+        kinds, codes, sizes = np.unique(values, return_inverse=True, return_counts=True)
+        kinds[kinds == ""] = "unknown"
+        kinds[np.argsort(-sizes, kind="stable")[_MOST_LEVELS:]] = "others"
+        return kinds[codes]
+    known = values[~np.isnan(values)]
+    if len(np.unique(known)) <= min(max(4, len(known) / 8), _MOST_LEVELS):
+        names = [f"{value:.8g}" for value in values]
+    else:
+        edges = np.quantile(known, [0.25, 0.5, 0.75, 1], method="lower")
+        names = [f"up to {edge:.8g}" for edge in edges[np.searchsorted(edges[:3], values)]]
+    return np.where(np.isnan(values), "unknown", names)
+
+
+def _p_value(counts: np.ndarray) -> float:
+    """How often shuffled labels give as large a chi-squared."""
+    levels, classes = counts.sum(axis=1), counts.sum(axis=0)
+    weights = 1 / np.outer(levels, classes)
+    shuffled = random_table(levels, classes, seed=0).rvs(_SHUFFLES)
+    chance = np.einsum("sij,sij,ij->s", shuffled, shuffled, weights)
+    as_large = chance >= (counts**2 * weights).sum() - 1e-12
+    return float((as_large.sum() + 1) / (_SHUFFLES + 1))
+
+
+def _balanced_accuracy(counts: np.ndarray) -> float:
+    """Leave-one-out: a patient gets the class that is most over-represented at their level."""
+    recalls = []
+    for label, own in enumerate(np.eye(counts.shape[1])):
+        shares = (counts - own).clip(0) / (counts.sum(axis=0) - own).clip(1)
+        best = shares == shares.max(axis=1, keepdims=True)
+        recalls.append(counts[:, label] @ (best[:, label] / best.sum(1)) / counts[:, label].sum())
+    return float(np.mean(recalls))

@@ -1,0 +1,104 @@
+"""How good held-out predictions are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from plaquecp.evaluation.intervals import Estimate, auc, share
+from plaquecp.prediction import Prediction
+
+CONFIDENCES = (0.95, 0.85, 0.75)
+
+
+@dataclass(frozen=True)
+class Discrimination:
+    """How well calls and scores tell the classes apart."""
+
+    cases: int
+    accuracy: Estimate
+    sensitivity: Estimate | None
+    """This and the next two are of the positive class against the rest; None without one."""
+    specificity: Estimate | None
+    auc: Estimate | None
+    recall: dict[str, Estimate]
+    """The share of each class that is called right."""
+    class_auc: dict[str, Estimate]
+    """Of each class against the rest."""
+
+
+@dataclass(frozen=True)
+class Sets:
+    """How often prediction sets hold one label only, and how often they miss the true one."""
+
+    certainty: Estimate
+    error: Estimate
+
+
+@dataclass(frozen=True)
+class Level(Sets):
+    """The prediction sets at one confidence, overall and by true class."""
+
+    confidence: float
+    by_class: dict[str, Sets]
+
+
+@dataclass(frozen=True)
+class Metrics(Discrimination):
+    levels: tuple[Level, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """What predictions are held against."""
+
+    classes: Sequence[str]
+    positive: str | None
+    labels: np.ndarray
+    """Each case's place in `classes`."""
+    patients: np.ndarray
+
+    def discrimination(self, calls: np.ndarray, scores: np.ndarray) -> Discrimination:
+        """`calls` are places in `classes`, and `scores` has a column for each class."""
+        right, members = calls == self.labels, self._members()
+        recall = {label: self._share(right, mine) for label, mine in members.items()}
+        areas = {
+            label: auc(column, mine, self.patients)
+            for (label, mine), column in zip(members.items(), scores.T, strict=True)
+        }
+        sensitivity = specificity = area = None
+        if self.positive is not None:
+            sensitivity, area = recall[self.positive], areas[self.positive]
+            cleared = calls != self.classes.index(self.positive)
+            specificity = self._share(cleared, ~members[self.positive])
+        accuracy = share(right, self.patients)
+        return Discrimination(len(calls), accuracy, sensitivity, specificity, area, recall, areas)
+
+    def level(self, p: np.ndarray, confidence: float) -> Level:
+        sets = self._prediction(p).sets(confidence)
+        certain, missed = sets.sum(axis=1) == 1, ~sets[np.arange(len(p)), self.labels]
+        by_class = {
+            label: Sets(self._share(certain, mine), self._share(missed, mine))
+            for label, mine in self._members().items()
+        }
+        overall = share(certain, self.patients), share(missed, self.patients)
+        return Level(*overall, confidence, by_class)
+
+    def metrics(self, p: np.ndarray) -> Metrics:
+        found = self.discrimination(self._prediction(p).forced, leads(p))
+        return Metrics(**vars(found), levels=tuple(self.level(p, c) for c in CONFIDENCES))
+
+    def _prediction(self, p: np.ndarray) -> Prediction:
+        return Prediction(np.arange(len(self.classes)), p)
+
+    def _members(self) -> dict[str, np.ndarray]:
+        return {label: self.labels == place for place, label in enumerate(self.classes)}
+
+    def _share(self, hits: np.ndarray, among: np.ndarray) -> Estimate:
+        return share(hits[among], self.patients[among])
+
+
+def leads(p: np.ndarray) -> np.ndarray:
+    """Each class's p-value less the largest of the others: the score that ranks cases."""
+    others = [np.delete(p, place, axis=1).max(axis=1) for place in range(p.shape[1])]
+    return p - np.column_stack(others)

@@ -1,0 +1,159 @@
+"""The protocol of Lambrou et al. (2012), which gives a study its own Tables 2 to 5."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from plaquecp.columns import TEXTURE
+from plaquecp.conformal.plain import plain_leave_one_out
+from plaquecp.errors import InputError
+from plaquecp.evaluation import confounders
+from plaquecp.evaluation.cohort import Cohort
+from plaquecp.evaluation.evaluate import truth_of
+from plaquecp.evaluation.exams import firsts
+from plaquecp.evaluation.method import Method
+from plaquecp.evaluation.metrics import Discrimination, Metrics
+
+MAX_CASES = 1000
+
+Watch = Callable[[Iterable, int, str], Iterable]
+
+
+@dataclass(frozen=True)
+class FeatureSet:
+    name: str
+    prefixes: tuple[str, ...]
+    standardize: bool
+    spreads: tuple[float, ...]
+    neighbors: range
+    table: int
+    """The paper's number for the grid's table. The comparison is the next."""
+
+    def grid(self) -> Iterator[tuple[str, str, Method]]:
+        """Each predictor's name, each of its settings in words, and the method for it."""
+
+        def method(name: str, **parameters: object) -> Method:
+            return Method(name, parameters, pooled=True, standardize=self.standardize, pca=0.98)
+
+        for score in ("output", "ratio"):
+            for units in range(11):
+                yield f"ann ({score})", f"{units} hidden", method("ann", hidden=units, score=score)
+        for spread in self.spreads:
+            yield "svm", f"spread {spread:g}", method("svm", spread=spread)
+        yield "nb", "", method("nb")
+        for k in self.neighbors:
+            yield "knn", f"k = {k}", method("knn", k=k)
+
+
+FEATURE_SETS = (
+    FeatureSet(
+        name="L-image spectrum",
+        prefixes=("morph_l_pdf_", "morph_l_cdf_"),
+        standardize=False,
+        spreads=tuple(hundredths / 100 for hundredths in range(10, 21)),
+        neighbors=range(5, 16),
+        table=2,
+    ),
+    FeatureSet(
+        name="texture",
+        prefixes=tuple(f"{family}_" for family in TEXTURE),
+        standardize=True,
+        spreads=tuple(map(float, range(1, 11))),
+        neighbors=range(20, 31),
+        table=4,
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One line of a grid."""
+
+    predictor: str
+    setting: str
+    method: Method
+    metrics: Metrics
+
+    @property
+    def merit(self) -> float:
+        """The mean of accuracy and the three certainties."""
+        certainties = [level.certainty.value for level in self.metrics.levels]
+        return float(np.mean([self.metrics.accuracy.value, *certainties]))
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A predictor at its best setting, beside the plain classifier inside it."""
+
+    best: Setting
+    plain: Discrimination
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Two of the paper's tables."""
+
+    features: str
+    columns: int
+    table: int
+    settings: tuple[Setting, ...]
+    comparisons: tuple[Comparison, ...]
+
+
+@dataclass(frozen=True)
+class PaperTables:
+    cohort: Cohort
+    grids: tuple[Grid, ...]
+    confounders: tuple[confounders.Confounder, ...]
+    notes: tuple[str, ...]
+
+
+def paper_tables(cohort: Cohort, watch: Watch = lambda items, total, what: items) -> PaperTables:
+    """Run every setting on both feature sets. `watch` wraps each list of settings for progress."""
+    if len(cohort.classes) != 2 or cohort.labeled.sum() > MAX_CASES:
+        raise InputError(
+            f"{cohort.source}: the paper's protocol takes two classes and at most {MAX_CASES:,} "
+            f"cases, not {len(cohort.classes)} and {cohort.labeled.sum():,}. Join classes with "
+            "--merge, or use the default protocol."
+        )
+    grids, notes = [], list[str]()
+    for chosen in FEATURE_SETS:
+        columns = [c for c in cohort.predictors.features if c.lower().startswith(chosen.prefixes)]
+        if columns:
+            grids.append(_grid(cohort.using(columns), chosen, watch, notes))
+        else:
+            notes.append(
+                f"The table lacks the {chosen.name} features, so their tables are missing."
+            )
+    if not grids:
+        raise InputError(
+            f"{cohort.source}: the paper's protocol needs the texture or morph features of "
+            "`plaquecp extract`."
+        )
+    return PaperTables(cohort, tuple(grids), confounders.check(cohort), tuple(dict.fromkeys(notes)))
+
+
+def _grid(
+    cohort: Cohort,
+    chosen: FeatureSet,
+    watch: Watch,
+    notes: list[str],
+) -> Grid:
+    truth, training, lines = truth_of(cohort), Method().training(cohort), list(chosen.grid())
+    settings, each = [], firsts(training.exams)
+    for predictor, setting, method in watch(lines, len(lines), chosen.name):
+        classifier = method.fit(training)
+        metrics = truth.metrics(classifier.leave_one_out()[each])
+        settings.append(Setting(predictor, setting, method, metrics))
+        notes += classifier.notes_
+    comparisons = []
+    for _, rivals in groupby(settings, lambda line: line.predictor):
+        best = max(rivals, key=lambda line: line.merit)
+        calls = np.searchsorted(
+            cohort.classes, plain_leave_one_out(best.method.fit(training))[each]
+        )
+        comparisons.append(Comparison(best, truth.discrimination(calls, np.eye(2)[calls])))
+    columns = len(cohort.predictors.features)
+    return Grid(chosen.name, columns, chosen.table, tuple(settings), tuple(comparisons))

@@ -1,0 +1,26 @@
+"""What a user says about a table before it is read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Request:
+    """How to make a cohort of a table. A column that is not named is found by its usual names."""
+
+    labels: Path | None = None
+    """A sheet that gives the labels, and maybe other columns, in place of the table."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """The column that plays each role of `names.ROLES`."""
+    features: tuple[str, ...] = ()
+    """Families, columns or patterns to predict from; empty for every feature."""
+    ignore: tuple[str, ...] = ()
+    covariates: tuple[str, ...] = ()
+    positive: str | None = None
+    merge: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """A new label, and the labels that it replaces."""
+    unlabeled: tuple[str, ...] = ()
+    """Labels that count as no label."""
+    min_follow_up: float | None = None
+    """Event-free cases followed for less lose their label. In the follow-up column's unit."""
