@@ -7,15 +7,16 @@ from dataclasses import replace
 
 from plaquecp.case import Case
 from plaquecp.errors import InputError
+from plaquecp.io.filenames import fold, split_ending
 from plaquecp.io.listing import describe, is_within, path_id, shown
 from plaquecp.io.mask_folders import is_image_folder, is_mask_folder
-from plaquecp.io.names import fold, split_ending
+from plaquecp.io.numerals import MISSING
 from plaquecp.io.pairing import Pairing, Search
 from plaquecp.io.sheets import Sheet, read_sheet
 
 _FILE = ("", "_path", "_file", "_filename", "_name")
 _HEADINGS = {
-    "image": (*(f"image{end}" for end in _FILE), "scan", "filename", "file", "path"),
+    "image": (*(f"image{end}" for end in _FILE), "filename", "file", "path", "scan"),
     "mask": (*(f"mask{end}" for end in _FILE), "masks", "outline"),
     "id": ("id",),
     "patient": ("patient", "patient_id", "subject", "subject_id"),
@@ -50,6 +51,8 @@ def listed_cases(sheet: Sheet, folder: str, root: str, search: Search) -> list[C
             f"{sheet.path}: it has no `image` column, only {', '.join(sheet.columns[:8])}; "
             "give that name to the column of scan files."
         )
+    if not len(sheet):
+        raise InputError(f"{sheet.path}: it lists no case; add a row for each under the header.")
     rows = _Rows(sheet, folder, root, search)
     cases = [rows.case(row) for row in range(len(sheet))]
     cases = _with_outlines(cases, folder, search)
@@ -112,7 +115,7 @@ class _Rows:
     def _masks(self, cell: str, image: str) -> tuple[str, ...]:
         """The files in a mask cell. An option that says where masks are wins over the cell."""
         listing, masks, suffix = self._search
-        if not cell or suffix:
+        if cell.lower() in MISSING or suffix:
             return ()
         if masks:
             found = listing.locate(masks, cell)

@@ -15,6 +15,7 @@ from plaquecp.io.formulas import restore
 from plaquecp.io.grid import HEADER_ROWS, Column, Grid, check_size, find_header, name_key, stack
 
 MAX_LINE = 1 << 20
+_MAIL = ("utf-7", "hz")  # Plain ASCII such as CD4+CD8- can pass for these.
 _SAMPLE = 1 << 16
 _BLOCK = 1 << 22
 _WIDE = 32
@@ -22,7 +23,8 @@ _WIDE = 32
 
 
 def read_csv(file: BinaryIO, size: int, expect: Collection[str]) -> Grid:
-    encoding = chardet.detect(_telling_lines(file), prefer_superset=True)["encoding"]
+    sample = _telling_lines(file)
+    encoding = chardet.detect(sample, prefer_superset=True, exclude_encodings=_MAIL)["encoding"]
     if encoding is None:
         raise InputError("it is not a CSV, TSV, XLSX or Parquet file; save it as one of those.")
     file.seek(0)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 
+from plaquecp.io.filenames import fold, without_ending
 from plaquecp.io.formulas import restore
-from plaquecp.io.names import fold, without_ending
 
 
 def match_ids(ours: Sequence[str], theirs: Sequence[str]) -> list[list[int]]:

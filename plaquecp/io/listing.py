@@ -1,13 +1,12 @@
 """The files of a study, with each folder read from disk once."""
 
 import os
-import re
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from plaquecp.io.names import (
+from plaquecp.io.filenames import (
     OUTLINE_ENDINGS,
     PICTURE_ENDINGS,
     VOLUME_ENDINGS,
@@ -22,11 +21,6 @@ Kind = Literal["picture", "outline", "other"]
 _CLUTTER = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r"})
 _DOCUMENTS = frozenset(
     {".csv", ".tsv", ".xlsx", ".xls", ".parquet", ".html", ".pdf", ".md", ".toml", ".xml", ".py"}
-)
-_PICTURE_START = re.compile(
-    rb"\x89PNG|\xff\xd8\xff|BM....\0\0\0\0|II[*+]\0|MM\0[*+]|.{128}DICM"
-    rb"|[\x02\x08]\0[\0-\x20]\0(?:UL|UI|CS|OB|.\0\0\0)",  # DICOM that has no preamble.
-    re.DOTALL,
 )
 
 
@@ -65,9 +59,11 @@ def describe(folder: str, name: str) -> File:
 
 
 def _starts_as_picture(path: str) -> bool:
+    from plaquecp.io.pictures import picture_format
+
     try:
         with open(path, "rb", buffering=0) as file:
-            return bool(_PICTURE_START.match(file.read(132)))
+            return bool(picture_format(file.read(132)))
     except OSError:
         return True  # It may be a scan, so let it fail as one and be seen.
 

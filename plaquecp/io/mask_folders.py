@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import PurePath
 
+from plaquecp.io.filenames import fold
 from plaquecp.io.listing import Listing, is_within
-from plaquecp.io.names import fold
 
 Route = tuple[str, ...]
 """The folders that tell scans apart: `images/left` and `left/masks` both have the route `left`."""

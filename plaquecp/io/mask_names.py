@@ -3,7 +3,8 @@
 import re
 from typing import Literal, NamedTuple
 
-from plaquecp.io.names import fold, without_ending
+from plaquecp.io.filenames import fold, without_ending
+from plaquecp.io.naming import REFERENCES
 
 ONLY_SCAN = "/"
 """Stands for the only scan in a folder, whatever its name."""
@@ -14,7 +15,7 @@ Role = Literal["plaque", "reference", "unwanted"]
 _GAP = r"[ _.-]"
 _NUMBER = rf"(?:{_GAP}?\d+)?"
 _MASK = r"(?:masks?|seg|segmentation|rois?|roiset)"
-_REFERENCE = r"(?:blood|adventitia|lumen)"
+_REFERENCE = f"(?:{'|'.join(REFERENCES)})"
 _IMAGE = r"(?:image|img|scan)"
 _SCAN_WORD = re.compile(rf"^{_IMAGE}(?:{_GAP}+|(?=\d)|$)|{_GAP}(?:{_IMAGE}|0000)$")
 
@@ -36,23 +37,27 @@ class MaskNames:
             number = rf"(?:{_GAP}\d+)?" if own[-1].isdigit() else _NUMBER
             self._patterns.append(("plaque", re.compile(f"(.*?){gap}{re.escape(own)}{number}")))
         self._usual: Role = "unwanted" if suffix else "plaque"
-        reference = rf"(?:(.+?){_GAP}+)??(?:{_MASK}{_GAP})?{_REFERENCE}(?:{_GAP}{_MASK})?{_NUMBER}"
+        reference = rf"(.+?){_GAP}+(?:{_MASK}{_GAP})?{_REFERENCE}(?:{_GAP}{_MASK})?{_NUMBER}"
         self._patterns += [
-            ("reference", re.compile(reference)),
+            ("reference", re.compile(f"{reference}|{_REFERENCE}")),
             (self._usual, re.compile(rf"(?:(.+?){_GAP}+)?{_MASK}")),
             (self._usual, re.compile(rf"(.+?){_GAP}+{_MASK}{_GAP}?\d+")),
         ]
         self._prefixed = re.compile(rf"(?:mask|seg|roi)(?:{_GAP}+|(?=\d))(.+)")
 
-    def read(self, stem: str) -> MaskName | None:
-        """What `stem` says, if it is a mask's by its suffix or prefix."""
-        for role, pattern in self._patterns:
-            if name := pattern.fullmatch(stem):
-                return MaskName(role, (name[1],) if name[1] else ("", ONLY_SCAN))
+    def read(self, stem: str) -> list[MaskName]:
+        """The ways in which `stem` is a mask's name, by suffix or prefix, the likeliest first."""
+        names = [
+            MaskName(role, (name[1],) if name[1] else ("", ONLY_SCAN))
+            for role, pattern in self._patterns
+            if (name := pattern.fullmatch(stem))
+        ]
         if name := self._prefixed.fullmatch(stem):
             # mask_2 goes with image_2, or else it is the second mask of image.
-            return MaskName(self._usual, (name[1], "") if name[1].isdecimal() else (name[1],))
-        return None
+            names.append(
+                MaskName(self._usual, (name[1], "") if name[1].isdecimal() else (name[1],))
+            )
+        return names
 
     def plain(self, stem: str) -> MaskName:
         """The reading of an outline that is named just as its scan is."""

@@ -6,21 +6,22 @@ from collections.abc import Callable, Iterable
 from plaquecp.errors import InputError
 from plaquecp.io.listing import File
 
-_SAMPLES = 3
+_SMALL_FAMILY = 8
 
 
 def judge(files: Iterable[File], tag: Callable[[File], str]) -> dict[File, bool | None]:
     """Whether each picture looks like a mask; None if it cannot be read.
 
-    Files whose tags differ only in digits are one family. A family is judged by its first,
-    middle and last file, and file by file only if those disagree.
+    Files whose tags differ only in digits are one family. A large family is judged by its
+    first, middle and last file, and file by file only if those disagree.
     """
     families: dict[str, list[File]] = {}
     for file in files:
         families.setdefault(re.sub(r"\d+", "", tag(file)), []).append(file)
     verdicts = {}
     for family in families.values():
-        samples = {family[step * (len(family) - 1) // (_SAMPLES - 1)] for step in range(_SAMPLES)}
+        ends = [family[0], family[len(family) // 2], family[-1]]
+        samples = ends if len(family) > _SMALL_FAMILY else family
         seen = {file: _looks_like_mask(file.path) for file in samples}
         verdict, *dissent = set(seen.values())
         for file in family:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from plaquecp.io.filenames import OUTLINE_ENDINGS, fold, printable, split_ending
 from plaquecp.io.listing import File, Listing, describe, shown
 from plaquecp.io.mask_folders import find_mask_folders
 from plaquecp.io.mask_names import (
@@ -15,7 +16,6 @@ from plaquecp.io.mask_names import (
     scan_core,
 )
 from plaquecp.io.mask_sniffing import judge
-from plaquecp.io.names import OUTLINE_ENDINGS, fold, printable, split_ending
 
 _DRAWINGS = (".json", ".zip")
 """The endings of files that can hold a plaque and its references together."""
@@ -170,7 +170,7 @@ class Pairing:
             file: file.stem.replace(readings[0].scans[0], "", 1)
             for file, readings in outlines.items()
             if file.kind == "picture"
-            and not any((file.folder, key) in keys for key in readings[0].scans)
+            and not any((file.folder, key) in keys for name in readings for key in name.scans)
         }
         return [file for file, mask in judge(orphans, orphans.__getitem__).items() if mask is False]
 
@@ -188,8 +188,7 @@ class Pairing:
         ]
 
     def _readings(self, file: File, plain: bool) -> list[MaskName]:
-        name = self._names.read(file.stem)
-        return [self._names.plain(file.stem)] * plain + ([name] if name else [])
+        return [self._names.plain(file.stem)] * plain + self._names.read(file.stem)
 
     def _pair(
         self,

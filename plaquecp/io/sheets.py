@@ -16,11 +16,12 @@ from plaquecp.io.numerals import decimal_marks, looks_numeric, parse_numbers, pl
 
 MAX_BYTES = 1 << 31
 _UNNAMED = re.compile(r"|Unnamed: \d+|__index_level_\d+__")
+_UNIT = re.compile(r"\(\D*\)|\[\D*\]|%|[µμmc]m[2²]?|px(/mm)?|years?|a\.u\.")
 _FOOTER = re.compile(r"((grand )?totals?|sum|mean|average|median):?|```", re.IGNORECASE)
 
 
 class Sheet:
-    """A table's named columns, without its title, empty rows and totals."""
+    """A table's named columns, without its title, units, empty rows and totals."""
 
     def __init__(self, path: Path, grid: Grid) -> None:
         self.path = path
@@ -63,11 +64,11 @@ class Sheet:
 
     def numbers(self, columns: Sequence[str]) -> np.ndarray:
         """Rows by `columns`, NaN where a cell is empty. A cell that is no number is refused."""
-        table = np.empty((len(columns), len(self)))
+        table = np.empty((len(self), len(columns)))
         for index, column in enumerate(columns):
-            table[index], faults = self.numbers_and_faults(column)
+            table[:, index], faults = self.numbers_and_faults(column)
             self._refuse(faults)
-        return table.T
+        return table
 
     def numbers_and_faults(self, column: str) -> tuple[np.ndarray, dict[int, str]]:
         """A column's numbers, and a message for each row whose cell is none."""
@@ -167,7 +168,7 @@ def _named_columns(grid: Grid) -> list[tuple[str, Column]]:
 
 
 def _data_rows(columns: list[Column]) -> list[int]:
-    """The rows that are neither empty nor a summary at the foot of the table."""
+    """The rows that are not empty, units under the header, or a summary at the foot."""
     leads: dict[int, str] = {}  # Each row's first filled cell.
     empty: Sequence[int] = range(len(columns[0]))
     for column in columns:
@@ -175,8 +176,15 @@ def _data_rows(columns: list[Column]) -> list[int]:
         leads.update((row, cell) for row in empty if (cell := tidy(cells[row])))
         empty = [row for row in empty if row not in leads]
     rows = sorted(leads)
-    # Where such a word also leads a row further up, it is a value and not a summary.
-    end = len(rows)
-    while end > 1 and _FOOTER.fullmatch(leads[rows[end - 1]]):
-        end -= 1
-    return rows if any(_FOOTER.fullmatch(leads[row]) for row in rows[:end]) else rows[:end]
+
+    def filled(row: int) -> list[str]:
+        cells = (tidy(as_text(column[row : row + 1])[0]) for column in columns)
+        return [cell for cell in cells if cell]
+
+    if len(rows) > 1 and all(map(_UNIT.fullmatch, filled(rows[0]))):
+        del rows[0]
+    while len(rows) > 1 and _FOOTER.fullmatch(leads[rows[-1]]):
+        if not all(looks_numeric([cell]) for cell in filled(rows[-1])[1:]):
+            break
+        del rows[-1]
+    return rows

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from plaquecp.case import Case, Study
 from plaquecp.errors import InputError
+from plaquecp.io.filenames import fold, printable, split_ending
 from plaquecp.io.listing import File, Listing, describe, is_within, path_id, shown
 from plaquecp.io.mask_folders import is_mask_folder
 from plaquecp.io.mask_names import scan_core
-from plaquecp.io.names import fold, printable, split_ending
 from plaquecp.io.pairing import Pairing, Search
 
 _SHEET_ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet", ".xlsm", ".xls", ".ods")
@@ -30,6 +30,7 @@ class _Found:
     cases: list[Case] = field(default_factory=list)
     others: dict[str, str] = field(default_factory=dict)
     """Why each other file is passed over, unless some case turns out to use it."""
+    has_sheet: bool = False
 
 
 def is_sheet(path: str | Path) -> bool:
@@ -77,7 +78,7 @@ def _search_sources(sources: Sequence[str | Path], search: Search) -> Iterator[_
         elif os.path.isdir(path):
             yield _from_folder(path, search)
         elif (cases := _from_sheet(path, os.path.dirname(path), search)) is not None:
-            yield _Found(os.path.dirname(path), cases)
+            yield _Found(os.path.dirname(path), cases, has_sheet=True)
         else:
             yield _Found(os.path.dirname(path), others={path: "a table of results, not of cases"})
 
@@ -160,7 +161,7 @@ def _add_case_list(found: _Found, files: list[File], search: Search) -> str | No
     for other, rival in others:
         if [replace(c, problem="") for c in rival] != [replace(c, problem="") for c in cases]:
             raise InputError(f"{path} and {other} differ; give the one to use as the source.")
-    folder = os.path.dirname(path)
+    folder, found.has_sheet = os.path.dirname(path), True
     prefix = "" if folder == found.root else f"{shown(folder, found.root)}/"
     found.cases += [replace(case, id=prefix + case.id) for case in cases]
     return path
@@ -192,14 +193,8 @@ def _add_paired(found: _Found, files: list[File], search: Search) -> None:
 def _merged(sources: list[_Found]) -> Study:
     """One study, in which no scan comes twice and no id is shared."""
     outlines = {path for found in sources for case in found.cases for path in case.outlines}
-    scans: set[str] = set()
-    for found in sources:
-        found.cases = [
-            case
-            for case in found.cases
-            if case.image not in scans and (case.outlines or case.image not in outlines)
-        ]
-        scans.update(case.image for case in found.cases if case.image)
+    _drop_repeats(sources, outlines)
+    scans = {case.image for found in sources for case in found.cases}
     uses = Counter(case.id for found in sources for case in found.cases)
     top = _common_folder([found.root for found in sources])
     cases: dict[str, Case] = {}
@@ -217,6 +212,27 @@ def _merged(sources: list[_Found]) -> Study:
             if path not in scans and path not in outlines:
                 passed_over.setdefault(reason, {})[shown(path, top)] = None
     return Study(list(cases.values()), {why: list(names) for why, names in passed_over.items()})
+
+
+def _drop_repeats(sources: list[_Found], outlines: set[str]) -> None:
+    """Where sources overlap, keep a scan once; a sheet's row knows more than a bare file."""
+    if len(sources) == 1:
+        return
+    seen: dict[str, set[Case]] = {}
+    for found in sorted(sources, key=lambda found: not found.has_sheet):
+        contents = {case: replace(case, id="", root="") for case in found.cases}
+        found.cases = [
+            case
+            for case, content in contents.items()
+            if (
+                content not in seen.get(case.image, ())
+                if found.has_sheet
+                else case.image not in seen
+            )
+            and (case.outlines or case.image not in outlines)
+        ]
+        for content in contents.values():
+            seen.setdefault(content.image, set()).add(content)
 
 
 def _common_folder(folders: list[str]) -> str:

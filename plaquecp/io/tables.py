@@ -13,8 +13,8 @@ import numpy as np
 from plaquecp.columns import LEADING, Row
 from plaquecp.errors import InputError
 from plaquecp.io.atomic import is_stream, replacing
+from plaquecp.io.filenames import printable
 from plaquecp.io.formulas import disarm
-from plaquecp.io.names import printable
 
 ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
