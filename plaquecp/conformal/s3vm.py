@@ -10,9 +10,9 @@ MAX_POOL = 2000
 
 
 class S3VM(Parameters, Measure):
-    """-y f(x) of a `SemiSupervisedSVM`, whose parameters it takes, less the case's own part in f.
+    """-y f(x) of a `SemiSupervisedSVM`, whose parameters it takes, with the case's own pull off f.
 
-    That part orders the many cases that lie on the margin. The problem is not convex, so every
+    The pull orders the many cases that lie on the margin. The problem is not convex, so every
     labeling is solved from the start: resuming from a fit without the new case would single it out.
     """
 
@@ -32,8 +32,8 @@ class S3VM(Parameters, Measure):
         scores = np.empty((len(members), len(bag.y)))
         for trial, y in enumerate(bag.relabeled(members, labels)):
             ordered = bag.in_order(y)
-            values, own_part = problem.solve(np.append(ordered, pool))
-            strangeness = own(_strangeness((values - own_part)[: len(y)]), ordered)
+            values, pulls = problem.solve(np.append(ordered, pool))
+            strangeness = own(_strangeness((values - pulls)[: len(y)]), ordered)
             # The solver may split the weight of identical cases any way, so they share one score.
             total, count = (np.bincount(twins + ordered, w)[twins + y] for w in (strangeness, None))
             scores[trial] = total / count

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from plaquecp.errors import InputError
@@ -124,12 +124,15 @@ def _encode(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The classes, and each row's place among them or `UNLABELED`."""
     labeled = _labeled(y)
     labels = np.array(y[labeled].tolist()) if y.dtype == object else y[labeled]
-    check_classification_targets(labels)
+    if type_of_target(labels) not in ("binary", "multiclass"):
+        raise InputError("Unknown label type: y is continuous. Give text or whole numbers.")
     codes = np.full(len(y), UNLABELED)
     classes, codes[labeled] = np.unique(labels, return_inverse=True)
     if len(classes) == 1:
-        hint = " Since -1 means unlabeled, recode classes -1 and 1 as 0 and 1." * (classes[0] == 1)
+        hint = (
+            "; -1 means unlabeled, so recode classes -1 and 1 as 0 and 1" if classes[0] == 1 else ""
+        )
         raise InputError(
-            f"The labeled rows hold only one class, '{classes[0]}'. Label some of another.{hint}"
+            f"The labeled rows hold only one class, '{classes[0]}'. Label some of another{hint}."
         )
     return classes, codes

@@ -19,8 +19,8 @@ class Machine:
 
     def __init__(self, basis: np.ndarray, gram: bool) -> None:
         self.basis, self.gram = basis, gram
-        self.norms = basis.diagonal().copy() if gram else np.einsum("ij,ij->i", basis, basis)
-        self.variance = float(self.norms.mean()) or 1.0
+        self._norms = basis.diagonal().copy() if gram else np.einsum("ij,ij->i", basis, basis)
+        self.variance = float(self._norms.mean()) or 1.0
         self.reset()
 
     def reset(self) -> None:
@@ -46,7 +46,7 @@ class Machine:
             self.dual = self.dual.clip(low, high)
             state = self.dual @ self.basis
             self.bias, self.converged = _descend(
-                self.basis, self.gram, self.norms, stiffness, signs, low, high,
+                self.basis, self.gram, self._norms, stiffness, signs, low, high,
                 self.dual, state, self.bias, tolerance, visits,
             )  # fmt: skip
             if self.converged:

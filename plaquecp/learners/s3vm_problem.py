@@ -85,12 +85,12 @@ class Problem:
     def __init__(
         self, parameters: Parameters, X: np.ndarray, n_classes: int, ties: np.ndarray
     ) -> None:
-        _check_fit(parameters, X, n_classes)
+        _check_fit(parameters, len(X), n_classes)
         self.n_classes, self.share = n_classes, parameters.positive_share
         self.targets = np.arange(n_classes)[1 if n_classes == 2 else 0 :]
         self._order = _content_order(X, ties)
         self._rows = rows = X[self._order]
-        self._center = rows.mean(axis=0)
+        self._center = _center(rows)
         rows -= self._center
         self.gamma: float | None = None
         if parameters.kernel == "rbf":
@@ -111,10 +111,10 @@ class Problem:
         self.solves = 0
 
     def solve(self, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The rows' decision values, and each row's own part in its value (rows x functions)."""
+        """The rows' decision values and their pulls, dual · variance (both rows x functions)."""
         scores, duals = self._solve(codes)
         back = self._order.argsort()
-        return scores.T[back], (duals * self._machine.norms).T[back]
+        return scores.T[back], (duals * self._machine.variance).T[back]
 
     def boundary(self, codes: np.ndarray) -> Boundary:
         """The decision functions, for new rows."""
@@ -147,16 +147,21 @@ class Problem:
         return scores, duals
 
 
-def _check_fit(parameters: Parameters, X: np.ndarray, n_classes: int) -> None:
+def _check_fit(parameters: Parameters, rows: int, n_classes: int) -> None:
     if parameters.positive_share and n_classes > 2:
         raise InputError(f"`positive_share` needs two classes, not {n_classes}. Leave it unset.")
-    if parameters.kernel == "rbf" and len(X) > MAX_RBF_ROWS:
+    if parameters.kernel == "rbf" and rows > MAX_RBF_ROWS:
         raise InputError(
-            f"The RBF kernel takes at most {MAX_RBF_ROWS:,} rows, and X has {len(X):,}. "
+            f"The RBF kernel takes at most {MAX_RBF_ROWS:,} rows, and X has {rows:,}. "
             "Use the linear kernel, or fewer rows."
         )
-    if max(X.max(), -X.min()) > 1e100:
+
+
+def _center(X: np.ndarray) -> np.ndarray:
+    low, high = X.min(axis=0), X.max(axis=0)
+    if max(high.max(), -low.min()) > 1e100:
         raise InputError("X has values beyond 1e100, too large to square. Standardize its columns.")
+    return X.mean(axis=0).clip(low, high)  # Rounding must not give a constant column a variance.
 
 
 def _content_order(X: np.ndarray, ties: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ FIRST_COST = 100.0  # At most, of all unlabeled rows together, times the varianc
 GROWTH = 3.0  # Of that cost, from one stage to the next.
 MAX_SWITCHES = 16  # Rounds of switching in one stage.
 FEW_ROWS = 40  # Up to here one pair of labels can turn the boundary, and refits are cheap.
+SEARCH_REFITS = 256  # Enough for every labeling of 10 rows.
 ROUGH, FINE = 1e-1, 1e-6  # How far a margin may be from optimal: on the way, and at the end.
 
 
@@ -44,7 +45,7 @@ def transduce(
                 costs[order] *= _sureness(scores[order], positives)
             scores = machine.solve(signs, costs, ROUGH)
     if len(known) <= FEW_ROWS:
-        signs = _try_swaps(machine, signs, costs, pool)
+        signs = _search(machine, signs, costs, pool)
     return machine.solve(signs, costs, FINE)
 
 
@@ -54,22 +55,22 @@ def _sureness(descending: np.ndarray, positives: int) -> np.ndarray:
     return np.tanh(np.abs(descending - cut) / (descending.std() or 1.0))
 
 
-def _try_swaps(
-    machine: Machine, signs: np.ndarray, costs: np.ndarray, pool: np.ndarray
-) -> np.ndarray:
-    """Swap pairs of labels, judging each swap after a refit, until none lowers the objective."""
+def _search(machine: Machine, signs: np.ndarray, costs: np.ndarray, pool: np.ndarray) -> np.ndarray:
+    """The best labels found by swapping pairs and refitting, always from the best not yet tried."""
 
-    def objective(signs: np.ndarray) -> float:
-        scores = machine.solve(signs, costs, FINE)
-        return machine.dual @ scores / 2 + costs @ (1 - signs * scores).clip(0)
+    def objective(labels: tuple[float, ...]) -> float:
+        scores = machine.solve(np.array(labels), costs, FINE)
+        return machine.dual @ scores / 2 + costs @ (1 - labels * scores).clip(0)
 
-    best, before = objective(signs), np.inf
-    while best < before:
-        before = best
-        for i, j in product(pool, pool):
-            if signs[i] > signs[j]:
-                swapped = signs.copy()
-                swapped[[i, j]] *= -1
-                if (value := objective(swapped)) < 0.999 * best:
-                    signs, best = swapped, value
-    return signs
+    tried = {tuple(signs): objective(tuple(signs))}
+    waiting = list(tried)
+    while waiting and len(tried) < SEARCH_REFITS:
+        waiting.sort(key=tried.__getitem__, reverse=True)
+        labels = np.array(waiting.pop())
+        for pair in product(pool[labels[pool] > 0], pool[labels[pool] < 0]):
+            swapped = labels.copy()
+            swapped[list(pair)] *= -1
+            if (key := tuple(swapped)) not in tried:
+                tried[key] = objective(key)
+                waiting.append(key)
+    return np.array(min(tried, key=tried.__getitem__))
