@@ -60,7 +60,7 @@ def _search(machine: Machine, signs: np.ndarray, costs: np.ndarray, pool: np.nda
 
     def objective(labels: tuple[float, ...]) -> float:
         scores = machine.solve(np.array(labels), costs, FINE)
-        return machine.dual @ scores / 2 + costs @ (1 - labels * scores).clip(0)
+        return machine.dual @ scores / 2 + costs @ (1 - scores * labels).clip(0)
 
     tried = {tuple(signs): objective(tuple(signs))}
     waiting = list(tried)
