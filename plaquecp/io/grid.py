@@ -18,6 +18,7 @@ HEADER_ROWS = 50
 Column = list[str] | np.ndarray
 """Cells as text or, where they are known to be numbers, as float64 with NaN for an empty one."""
 
+_NUMBER = re.compile(r"-?\d[\d.,]*")
 _INVISIBLE = dict.fromkeys(map(ord, "\0\x1a\ufeff\u200b\u200e\u200f\u202a\u202c"))
 
 
@@ -92,14 +93,18 @@ def find_header(rows: Sequence[Sequence[str]], expect: Collection[str]) -> int:
     if not any(widths):
         raise InputError("it is empty; it needs a header row and a row for each case.")
     first_wide = next(index for index, width in enumerate(widths) if width >= 0.75 * max(widths))
+    numbered = [any(_NUMBER.fullmatch(cell.strip()) for cell in row) for row in rows]
+    likeliest = first_wide
+    # A data row with a remark or a stray delimiter can be wider than its header.
+    for index in reversed(range(first_wide)):
+        if not numbered[likeliest] or widths[index] == 1:
+            break
+        likeliest = index if widths[index] else likeliest
 
     def merit(index: int) -> tuple[int, bool, int]:
-        # Further down, a row that holds a number is data, whatever words it has.
-        data = index > first_wide and any(
-            re.fullmatch(r"\s*-?\d[\d.,]*\s*", cell) for cell in rows[index]
-        )
+        data = index > first_wide and numbered[index]
         title = widths[index] == 1 and widths[first_wide] > 2
         names = 0 if data or title else count_expected(rows[index], expect)
-        return names, index == first_wide, widths[index]
+        return names, index == likeliest, widths[index]
 
     return max(range(len(rows)), key=merit)

@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from plaquecp.io.filenames import fold, without_ending
 from plaquecp.io.formulas import restore
 
+Claims = dict[str, list[str]]
+"""For each of their names, the ids of ours that it could mean."""
+
 
 def match_ids(ours: Sequence[str], theirs: Sequence[str]) -> list[list[int]]:
     """For each of `ours`, the rows of `theirs` that name it.
@@ -25,7 +28,7 @@ def match_ids(ours: Sequence[str], theirs: Sequence[str]) -> list[list[int]]:
     ids = [name for name in dict.fromkeys(ours) if name]
     names = list(rows)
     found: dict[str, list[int]] = {}
-    for claims in (_by(str), _by(_spelling), _by(_stem), _by_folders, _by(_number)):
+    for claims in (_by(str), _by(_spelling), _by(_stem), _by_folders, _by_number):
         if len(found) == len(ids):
             break
         claimed = claims(ids, names)
@@ -58,10 +61,10 @@ def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     return groups
 
 
-def _by(key: Callable[[str], str]) -> Callable[[list[str], list[str]], dict[str, list[str]]]:
+def _by(key: Callable[[str], str]) -> Callable[[list[str], list[str]], Claims]:
     """A rule that gives each name the ids that have its `key`."""
 
-    def claims(ids: list[str], names: list[str]) -> dict[str, list[str]]:
+    def claims(ids: list[str], names: list[str]) -> Claims:
         owners = _grouped((key(name), name) for name in ids)
         return {name: owners[key(name)] for name in names if key(name) in owners}
 
@@ -73,7 +76,7 @@ def _tails(path: str) -> list[str]:
     return ["/".join(parts[start:]) for start in range(1, len(parts))]
 
 
-def _by_folders(ids: list[str], names: list[str]) -> dict[str, list[str]]:
+def _by_folders(ids: list[str], names: list[str]) -> Claims:
     """Give each name the ids that are it with leading folders added or taken away."""
     whole = _grouped((_stem(name), name) for name in ids)
     longer = _grouped((tail, name) for name in ids for tail in _tails(_stem(name)))
@@ -82,10 +85,16 @@ def _by_folders(ids: list[str], names: list[str]) -> dict[str, list[str]]:
         shorter = (whole[tail] for tail in _tails(_stem(name)) if tail in whole)
         if owners := longer.get(_stem(name)) or next(shorter, None):
             claimed[name] = owners
-    # Neither `left/a` nor `right/a` names `a` while the other is there.
-    rivals = _grouped((owners[0], name) for name, owners in claimed.items() if len(owners) == 1)
-    torn = {owner for owner, group in rivals.items() if len(set(map(_stem, group))) > 1}
-    return {
-        name: [] if len(owners) == 1 and owners[0] in torn else owners
-        for name, owners in claimed.items()
-    }
+    return _unrivaled(claimed)
+
+
+def _by_number(ids: list[str], names: list[str]) -> Claims:
+    return _unrivaled(_by(_number)(ids, names))
+
+
+def _unrivaled(claimed: Claims) -> Claims:
+    """Neither `left/a` nor `right/a` names `a` while the other is there; so too 07 and 007."""
+    sole = {name: owners[0] for name, owners in claimed.items() if len(owners) == 1}
+    stems = _grouped((owner, _stem(name)) for name, owner in sole.items())
+    torn = {owner for owner, group in stems.items() if len(set(group)) > 1}
+    return claimed | {name: [] for name, owner in sole.items() if owner in torn}

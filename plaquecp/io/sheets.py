@@ -16,7 +16,7 @@ from plaquecp.io.numerals import decimal_marks, looks_numeric, parse_numbers, pl
 
 MAX_BYTES = 1 << 31
 _UNNAMED = re.compile(r"|Unnamed: \d+|__index_level_\d+__")
-_UNIT = re.compile(r"\(\D*\)|\[\D*\]|%|[µμmc]m[2²]?|px(/mm)?|years?|a\.u\.")
+_UNIT = re.compile(r"\(\D*\)|\[\D*\]|[%-]|[µμmc]m[2²]?|px(/mm)?|years?|a\.u\.")
 _FOOTER = re.compile(r"((grand )?totals?|sum|mean|average|median):?|```", re.IGNORECASE)
 
 
