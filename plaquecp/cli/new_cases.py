@@ -19,6 +19,8 @@ from plaquecp.pipeline.batch import rows_by_case
 from plaquecp.pipeline.job import Job
 from plaquecp.settings import Settings
 
+_CASE_LISTS = ("cases.csv", "cases.tsv", "cases.xlsx")
+
 
 def feature_table(model: Model, sources: Sequence[Path]) -> Sheet | None:
     """The feature table that `sources` name; None if they name scans or case lists."""
@@ -38,7 +40,7 @@ def case_list(sources: Sequence[Path]) -> Path | None:
     if len(sources) > 1:
         return None
     files = sorted(sources[0].iterdir()) if sources[0].is_dir() else []
-    lists = [file for file in files if file.name.lower() in ("cases.csv", "cases.xlsx")]
+    lists = [file for file in files if file.name.lower() in _CASE_LISTS]
     return next((path for path in lists or sources if path.is_file() and is_sheet(path)), None)
 
 

@@ -31,8 +31,9 @@ class Confounder:
 
     name: str
     balanced_accuracy: float
-    """Of calling each patient by the other patients at the same level."""
+    """Of calling each level by the class that is most over-represented in it."""
     chance: float
+    """The same, on average, with the labels shuffled."""
     p_value: float
     """Of a permutation test, multiplied by the number of circumstances tested."""
     suspect: bool
@@ -67,10 +68,11 @@ def check(cohort: Cohort) -> tuple[Confounder, ...]:
             counts = np.zeros((len(levels), len(present)), int)
             np.add.at(counts, (codes, labels), 1)
             tables[name] = levels, counts
-    classes, chance = [cohort.classes[place] for place in present], 1 / len(present)
+    classes = [cohort.classes[place] for place in present]
     found = []
     for name, (levels, counts) in tables.items():
-        accuracy, p = _balanced_accuracy(counts), min(1, _p_value(counts) * len(tables))
+        accuracy, chance, p = _test(counts)
+        p = min(1.0, p * len(tables))
         by_level = {
             str(level): dict(zip(classes, row, strict=True))
             for level, row in zip(levels, counts.tolist(), strict=True)
@@ -96,21 +98,14 @@ def _levels(values: np.ndarray) -> np.ndarray:
     return np.where(np.isnan(values), "unknown", names)
 
 
-def _p_value(counts: np.ndarray) -> float:
-    """How often shuffled labels give as large a chi-squared."""
+def _test(counts: np.ndarray) -> tuple[float, float, float]:
+    """The balanced accuracy, its mean under shuffled labels, and the p-value of chi-squared."""
     levels, classes = counts.sum(axis=1), counts.sum(axis=0)
-    weights = 1 / np.outer(levels, classes)
-    shuffled = random_table(levels, classes, seed=0).rvs(_SHUFFLES)
-    chance = np.einsum("sij,sij,ij->s", shuffled, shuffled, weights)
-    as_large = chance >= (counts**2 * weights).sum() - 1e-12
-    return float((as_large.sum() + 1) / (_SHUFFLES + 1))
-
-
-def _balanced_accuracy(counts: np.ndarray) -> float:
-    """Leave-one-out: a patient gets the class that is most over-represented at their level."""
-    recalls = []
-    for label, own in enumerate(np.eye(counts.shape[1])):
-        shares = (counts - own).clip(0) / (counts.sum(axis=0) - own).clip(1)
-        best = shares == shares.max(axis=1, keepdims=True)
-        recalls.append(counts[:, label] @ (best[:, label] / best.sum(1)) / counts[:, label].sum())
-    return float(np.mean(recalls))
+    tables = np.concatenate([[counts], random_table(levels, classes, seed=0).rvs(_SHUFFLES)])
+    accuracy = (tables / classes).max(axis=2).sum(axis=1) / len(classes)
+    spread = np.einsum("sij,sij,ij->s", tables, tables, 1 / np.outer(levels, classes))
+    return (
+        float(accuracy[0]),
+        float(accuracy[1:].mean()),
+        float(np.mean(spread >= spread[0] - 1e-12)),
+    )

@@ -59,6 +59,7 @@ class Method:
                 f"it has {listed(defaults) or 'none'}."
             )
         object.__setattr__(self, "parameters", defaults | dict(self.parameters))
+        MEASURES[self.name](**self.parameters).check()
 
     @property
     def semi_supervised(self) -> bool:

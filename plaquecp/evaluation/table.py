@@ -1,5 +1,6 @@
 """A feature table and the sheet beside it, seen as one set of columns."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -13,6 +14,8 @@ from plaquecp.evaluation.names import ROLES, UNKNOWN, folded, is_identifier, lis
 from plaquecp.io.grid import name_key
 from plaquecp.io.ids import match_ids
 from plaquecp.io.sheets import Sheet, read_sheet
+
+_INFINITE = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE)
 
 
 class Cells(Protocol):
@@ -46,8 +49,12 @@ class Column:
     def numbers_and_faults(self) -> tuple[np.ndarray, dict[int, str]]:
         """The numbers, and what is wrong with each cell that is none. Infinity is no fault."""
         values, faults = self.sheet.numbers_and_faults(self.name)
-        name = self.sheet.path.name
-        faults = {row: f"{name}, {why}" for row, why in faults.items() if not np.isinf(values[row])}
+        if faults:
+            values, cells = values.copy(), self.sheet.text(self.name)
+            infinite = [row for row in faults if _INFINITE.fullmatch(cells[row])]
+            values[infinite] = np.inf
+            kept = faults.keys() - infinite
+            faults = {row: f"{self.sheet.path.name}, {faults[row]}" for row in kept}
         if self.rows is not None:
             faults = {ours: faults[row] for ours, row in enumerate(self.rows) if row in faults}
         return self._pick(values, np.nan), faults
