@@ -24,6 +24,8 @@ from plaquecp.prediction import Prediction
 
 _LARGEST = 1e100
 """A value beyond this counts as missing, like infinity: its square would overflow a sum."""
+_MOST_GROUPS = 8
+"""The default measure has a kernel for every pair of groups."""
 
 
 class ConformalClassifier(ClassifierMixin, BaseEstimator):
@@ -46,8 +48,8 @@ class ConformalClassifier(ClassifierMixin, BaseEstimator):
     Examples
     --------
     >>> model = ConformalClassifier("nb").fit([[1], [2], [3], [7], [8], [9]], list("aaabbb"))
-    >>> model.predict_p([[0]]).tolist()
-    [[0.75, 0.25]]
+    >>> model.predict([[1.5], [8.5]]).tolist()
+    ['a', 'b']
     """
 
     def __init__(
@@ -80,9 +82,9 @@ class ConformalClassifier(ClassifierMixin, BaseEstimator):
         `groups` names each row's patient and `plaques` its side: rows that share both are pictures
         of one plaque. `unlabeled` is a fixed pool of rows for a semi-supervised measure.
         """
-        measure = resolve(self.measure)
         self._check_parameters()
         X, labels = self._training_rows(X, y)
+        measure = resolve(self.measure, self.classes_)
         cases = Cases(_blanked(X), labels, groups, plaques)
         if len(cases.chosen) < 2:
             raise InputError("All rows are of one patient. Training needs at least two patients.")
@@ -200,7 +202,12 @@ class ConformalClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(
                 f"`feature_groups` needs one name for each of the {self.n_features_in_} columns."
             )
-        return np.unique(names, return_inverse=True)[1]
+        distinct, groups = np.unique(names, return_inverse=True)
+        if len(distinct) > _MOST_GROUPS:
+            raise InputError(
+                f"`feature_groups` has {len(distinct)} groups; merge to {_MOST_GROUPS} or fewer."
+            )
+        return groups
 
     def _pool(self, unlabeled: Any) -> np.ndarray:
         if unlabeled is None or not len(unlabeled):

@@ -11,8 +11,8 @@ from plaquecp.conformal.preparation import Preparation
 from plaquecp.conformal.pvalues import share_as_strange
 
 _SCORES_AT_ONCE = 4_000_000
-_BAG_EACH = 2_000_000
-"""Further plaques get a bag each while their number times the patients squared is below this."""
+_BAG_EACH = 64
+"""So many further plaques get a bag each among 150 patients; fewer as a bag's cost grows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ class Full:
         """
         cases = self.cases
         turn = cases.place
-        if np.count_nonzero(turn) * len(cases.chosen) ** 2 < _BAG_EACH:
+        if np.count_nonzero(turn) * max(len(cases.chosen) / 150, 1) ** 2 <= _BAG_EACH:
             turn = np.where(turn > 0, np.arange(len(turn)) + 1, 0)
         for now, depth in sorted(set(zip(turn.tolist(), cases.pictures.tolist(), strict=True))):
             standing = cases.chosen.copy()
@@ -77,15 +77,16 @@ class Full:
         """The p-value of each of `members` under the matching one of `labels`."""
         p = np.empty(len(members))
         step = max(_SCORES_AT_ONCE // len(bag.y), bag.n_classes)
-        for start in range(0, len(members), step):
-            member, label = members[start : start + step], labels[start : start + step]
-            # The trials that leave a label as it is are one and the same.
-            change = np.where(bag.y[member] == label, -1, np.arange(len(member)))
-            _, distinct, trial = np.unique(change, return_index=True, return_inverse=True)
+        for block in np.split(np.arange(len(members)), range(step, len(members), step)):
+            same = bag.y[members[block]] == labels[block]
+            changed, unchanged = block[~same], block[same]
+            # The trials that leave a label as it is are one and the same, and come last.
+            trials = np.append(changed, unchanged[:1])
             scores = checked(
-                self.measure.scores(bag, member[distinct], label[distinct]), self.measure
+                self.measure.scores(bag, members[trials], labels[trials]), self.measure
             )
-            peers = (bag.y == label[:, None]) | self.pooled
-            peers[np.arange(len(member)), member] = True
-            p[start : start + step] = share_as_strange(scores[trial], scores[trial, member], peers)
+            last = np.broadcast_to(scores[-1], (len(unchanged), len(bag.y)))
+            for part, table in ((changed, scores[: len(changed)]), (unchanged, last)):
+                peers = (bag.y == labels[part, None]) | self.pooled
+                p[part] = share_as_strange(table, members[part], peers)
         return p

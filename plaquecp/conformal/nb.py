@@ -32,7 +32,7 @@ def _log_joint(bag: Bag, labelings: np.ndarray, X: np.ndarray) -> np.ndarray:
     joint = np.zeros((bag.n_classes, len(labelings), len(X)))
     columns, targets = np.ascontiguousarray(bag.X.T), np.ascontiguousarray(X.T)
     for label in range(bag.n_classes):
-        _add_class(columns, (labelings == label).astype(float), floor, targets, joint[label])
+        _add_class(columns, labelings == label, floor, targets, joint[label])
     return joint
 
 
@@ -48,14 +48,15 @@ def _log_odds(joint: np.ndarray, labels: np.ndarray) -> np.ndarray:
 def _add_class(
     columns: np.ndarray, inside: np.ndarray, floor: float, targets: np.ndarray, joint: np.ndarray
 ) -> None:
-    """Fit one class in each trial, where `inside` is 1, and write log P(target, class).
+    """Fit one class in each trial, on the members `inside` it, and write log P(target, class).
 
     Fitting afresh costs no more than scoring does, and loses no digits as updated sums would.
     """
+    weight = np.empty(inside.shape[1])
     for t in range(len(inside)):
-        weight, out = inside[t], joint[t]
-        count = 0.0
+        out, count = joint[t], 0.0
         for j in range(len(weight)):
+            weight[j] = inside[t, j]
             count += weight[j]
         constant = np.log(count)
         for f in range(len(columns) if count else 0):

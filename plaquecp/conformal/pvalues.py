@@ -10,7 +10,9 @@ def tie_floor(scores: np.ndarray) -> np.ndarray:
     return scores * (1 - _TIE * np.sign(scores)) - _TIE
 
 
-def share_as_strange(scores: np.ndarray, own: np.ndarray, peers: np.ndarray) -> np.ndarray:
-    """Per row, the share of `peers` (a mask that holds the case itself) who score `own` or more."""
-    as_strange = (scores >= tie_floor(own)[:, None]) & peers
-    return np.count_nonzero(as_strange, axis=1) / np.count_nonzero(peers, axis=1)
+def share_as_strange(scores: np.ndarray, cases: np.ndarray, peers: np.ndarray) -> np.ndarray:
+    """For each row's case, the share of its `peers` (a mask) and itself that score no lower."""
+    itself = np.arange(len(cases)), cases
+    peers[itself] = True
+    as_strange = (scores >= tie_floor(scores[itself])[:, None]) & peers
+    return as_strange.sum(axis=1) / peers.sum(axis=1)

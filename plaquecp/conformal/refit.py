@@ -9,11 +9,12 @@ from plaquecp.conformal.measure import Bag, Measure, Scorer, best_rival
 class Refit(Measure):
     """Scores a label by how far `estimator` puts it behind the best other label."""
 
-    def __init__(self, estimator: BaseEstimator) -> None:
+    def __init__(self, estimator: BaseEstimator, classes: np.ndarray) -> None:
         self.estimator = estimator
+        self.classes = classes  # The user's own labels, which `class_weight` may name.
 
     def learn(self, bag: Bag) -> Scorer:
-        present, y = np.unique(bag.y, return_inverse=True)
+        present, y = np.unique(bag.y), self.classes[bag.y]
         model = _repeatable(self.estimator).fit(bag.X, y) if len(present) > 1 else None
 
         def scorer(X: np.ndarray) -> np.ndarray:
@@ -21,7 +22,7 @@ class Refit(Measure):
             if model is None:
                 scores[:, present] = 0
             else:
-                support = _support(model, X, len(present))
+                support = _support(model, X, self.classes[present])
                 scores[:, present] = best_rival(support) - support
             return scores
 
@@ -39,7 +40,7 @@ def _repeatable(estimator: BaseEstimator) -> BaseEstimator:
     return model
 
 
-def _support(model: BaseEstimator, X: np.ndarray, classes: int) -> np.ndarray:
+def _support(model: BaseEstimator, X: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """Evidence for each class, on a scale that does not round sure cases into ties."""
     for method in ("decision_function", "predict_joint_log_proba"):
         if hasattr(model, method):
@@ -49,4 +50,4 @@ def _support(model: BaseEstimator, X: np.ndarray, classes: int) -> np.ndarray:
             return np.column_stack([-values, values]) if values.ndim == 1 else values
     if hasattr(model, "predict_proba"):
         return np.log(model.predict_proba(X).astype(float).clip(np.finfo(float).tiny))
-    return np.eye(classes)[model.predict(X)]
+    return (model.predict(X)[:, None] == classes).astype(float)

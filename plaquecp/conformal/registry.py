@@ -1,5 +1,6 @@
 """The measures by name."""
 
+import numpy as np
 from sklearn.base import BaseEstimator, clone, is_classifier
 
 from plaquecp.conformal.ann import ANN
@@ -22,7 +23,7 @@ MEASURES: dict[str, type[Measure]] = {
 }
 
 
-def resolve(measure: object) -> Measure:
+def resolve(measure: object, classes: np.ndarray) -> Measure:
     """A checked measure of its own for a name, a measure or a scikit-learn classifier."""
     if isinstance(measure, str) and measure in MEASURES:
         return MEASURES[measure]()
@@ -30,7 +31,7 @@ def resolve(measure: object) -> Measure:
         measure.check()
         return clone(measure)
     if isinstance(measure, BaseEstimator) and is_classifier(measure):
-        return Refit(clone(measure))
+        return Refit(clone(measure), classes)
     raise InputError(
         f"Unknown measure {measure!r}. Give one of {', '.join(MEASURES)}, a measure object, "
         "or a scikit-learn classifier."

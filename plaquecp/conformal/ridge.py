@@ -1,6 +1,7 @@
 """The default measure: stacked kernel ridge regressions on normal scores."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 import numpy as np
 from scipy.optimize import nnls
@@ -9,7 +10,8 @@ from scipy.special import ndtri
 from plaquecp.conformal.measure import Bag, Measure, Scorer, best_rival, own
 from plaquecp.learners.kernel_ridge import KernelRidge
 
-PENALTIES = (0.3, 3.0)
+PENALTIES = (0.1, 1.0)
+"""Ratios of noise to signal. Stacking covers what lies between."""
 
 
 class Ridge(Measure):
@@ -85,27 +87,29 @@ def _models(Z: np.ndarray, groups: np.ndarray) -> Iterator[KernelRidge]:
 def _kernels(rows: np.ndarray, Z: np.ndarray, groups: np.ndarray) -> Iterator[np.ndarray]:
     """Kernels between `rows` and the bag `Z`, in which every group has the same total variance.
 
-    A wide RBF kernel for each group; then for all groups together the sum of those, a linear
-    kernel, and a narrower RBF kernel that lets groups interact.
+    Each group alone has a wide RBF kernel, and each pair a linear one, which finds what one group
+    says once the other is allowed for. All groups together have a linear kernel, the sum of the
+    wide ones, and a narrower RBF kernel that lets them interact.
     """
-    names = np.unique(groups)
-    additive, linear, squares = np.zeros((3, len(rows), len(Z)))
-    for name in names:
-        b = Z[:, groups == name]
+    linear = []
+    additive, squares = np.zeros((2, len(rows), len(Z)))
+    for group in np.unique(groups):
+        b = Z[:, groups == group]
         center, scale = b.mean(axis=0), np.sqrt(b.var(axis=0).sum()) or 1.0
         b = (b - center) / scale
-        a = b if rows is Z else (rows[:, groups == name] - center) / scale
-        products = a @ b.T
-        square = (a**2).sum(axis=1)[:, None] + (b**2).sum(axis=1) - 2 * products
+        a = b if rows is Z else (rows[:, groups == group] - center) / scale
+        linear.append(a @ b.T)
+        square = (a**2).sum(axis=1)[:, None] + (b**2).sum(axis=1) - 2 * linear[-1]
         gram = np.exp(square / -4)
         yield gram
         additive += gram
-        linear += products
         squares += square
-    if len(names) > 1:
+    if len(linear) > 2:
+        yield from (first + second for first, second in combinations(linear, 2))
+    if len(linear) > 1:
         yield additive
-    yield linear
-    yield np.exp(squares / (-2 * len(names)))
+    yield sum(linear[1:], linear[0])
+    yield np.exp(squares / (-2 * len(linear)))
 
 
 def _stack(residuals: np.ndarray) -> np.ndarray:
