@@ -50,14 +50,16 @@ class Packer:
             numbers = {i: values for i in numeric if (values := _floats(columns[i])) is not None}
             self._text.update(set(numeric) - set(numbers))
         return [
-            numbers[index] if index in numbers else [cell or "" for cell in column.to_pylist()]
+            numbers[index].copy()
+            if index in numbers
+            else [cell or "" for cell in column.to_pylist()]
             for index, column in enumerate(columns)
         ]
 
 
 def _floats(cells: pa.Array) -> np.ndarray | None:
     try:
-        return cells.cast(pa.float64()).to_numpy(zero_copy_only=False).copy()
+        return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         cells = pc.utf8_trim_whitespace(cells)
     cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(sorted(MISSING))), None, cells)
@@ -65,6 +67,6 @@ def _floats(cells: pa.Array) -> np.ndarray | None:
     if not points and pc.any(pc.match_substring_regex(cells, r"^-?0,|,(\d\d?|\d{4,})$")).as_py():
         cells = pc.replace_substring(cells, ",", ".")
     try:
-        return cells.cast(pa.float64()).to_numpy(zero_copy_only=False).copy()
+        return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None

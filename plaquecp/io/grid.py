@@ -71,12 +71,14 @@ def stack(blocks: Iterable[list[Column]], width: int) -> list[Column]:
         check_size(rows, width)
         for column, part in zip(parts, block, strict=True):
             column.append(part)
-    return [
-        np.concatenate(column)
-        if column and all(isinstance(part, np.ndarray) for part in column)
-        else [cell for part in column for cell in as_text(part)]
-        for column in parts
-    ]
+    return list(map(_joined, parts))
+
+
+def _joined(parts: list[Column]) -> Column:
+    numeric = parts and all(isinstance(part, np.ndarray) for part in parts)
+    column = np.concatenate(parts) if numeric else [c for part in parts for c in as_text(part)]
+    parts.clear()  # So that a large table is never held twice.
+    return column
 
 
 def count_expected(row: Iterable[str], expect: Collection[str]) -> int:

@@ -103,7 +103,8 @@ def _rows(sheet: CalamineSheet, top: int, left: int) -> Iterator[list]:
         if 0 <= column - left < sheet.width:
             merges.setdefault(row, []).append((column - left, last))
     running: list[tuple[int, int, Any]] = []
-    for row, cells in enumerate(islice(sheet.iter_rows(preserve_errors=True), top, None), top):
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for row, cells in enumerate(islice(rows, top, None), top):
         running = [merge for merge in running if merge[1] >= row]
         for column, _, value in running:
             cells[column] = value
