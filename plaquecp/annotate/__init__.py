@@ -1,0 +1,1 @@
+"""The page on which scans are outlined, and its local server."""

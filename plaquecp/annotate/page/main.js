@@ -1,0 +1,90 @@
+// Starting the page and going from scan to scan.
+
+import "./details.js";
+import "./frames.js";
+import "./keys.js";
+import "./measures.js";
+import "./paint.js";
+import "./results.js";
+import { ask, coalesced } from "./api.js";
+import { $, element } from "./dom.js";
+import { countProgress, link, list } from "./list.js";
+import { flush, isSaved } from "./saver.js";
+import { emit, history, on, state } from "./state.js";
+import { tool } from "./tools.js";
+import { fit, view, zoomBy } from "./view.js";
+
+const histories = new Map(); // Undo still works after a look at another scan.
+let wanted = null;
+
+const linked = () => new URLSearchParams(`id=${location.hash.slice(1)}`).get("id");
+
+const fetchScan = (id) => ask("scan", { id }).catch((error) => ({ id, problem: error.message }));
+
+function open({ work = null, result = null, ...scan }) {
+  const same = scan.id === state.scan?.id;
+  if (state.work) {
+    tool().cancel();
+    if (isSaved()) histories.set(state.scan.id, { ...history, revision: state.scan.revision });
+    else histories.delete(state.scan.id);
+  }
+  const earlier = histories.get(scan.id);
+  const { past = [], future = [] } = earlier && earlier.revision === scan.revision ? earlier : {};
+  Object.assign(history, { past, future, run: null });
+  Object.assign(state, { scan, work, result, answers: [], live: null, selected: -1, frame: scan.frame });
+  document.title = `${scan.id} – plaquecp`;
+  $("name").textContent = scan.id;
+  emit("problem", scan.problem ?? "");
+  emit("open");
+  if (!same) fit();
+}
+
+// A scan is only left once its work is saved, which includes edits made while the next one loads.
+async function settle() {
+  if (state.work) tool().leave();
+  emit("leave");
+  return flush();
+}
+
+const go = coalesced(async () => {
+  const id = wanted;
+  if (id !== state.scan?.id && (await settle())) {
+    const scan = await fetchScan(id);
+    if (await settle()) open(scan);
+  }
+  window.history.replaceState(null, "", link(state.scan.id));
+});
+
+on("go", (id) => {
+  wanted = id;
+  go();
+});
+on("reload", async () => {
+  const { scan, work } = state;
+  const fresh = await fetchScan(scan.id);
+  if (scan === state.scan && work === state.work) open(fresh);
+});
+on("problem", (text) => Object.assign($("problem"), { textContent: text, hidden: !text }));
+on("view", () => ($("zoom").textContent = `${Math.round(100 * view.zoom)}%`));
+$("in").onclick = () => zoomBy(1.25);
+$("out").onclick = () => zoomBy(0.8);
+$("zoom").onclick = fit;
+$("help").onclick = () => $("keys").showModal();
+addEventListener("hashchange", () => emit("go", linked()));
+addEventListener("beforeunload", (event) => (!isSaved() || tool().busy()) && event.preventDefault());
+
+try {
+  const folder = (state.folder = await ask("folder"));
+  $("folder").textContent = folder.name;
+  Object.assign($("reader"), { textContent: `Saving to ${folder.save_to}`, hidden: !folder.save_to });
+  for (const [reason, files] of Object.entries(folder.left_out)) {
+    const text = `Not listed or measured, as ${reason}: ${files.slice(0, 3).join(", ")}`;
+    $("skipped").append(element("li", {}, files.length > 3 ? `${text} and ${files.length - 3} more` : text));
+  }
+  list(folder.ids);
+  wanted = folder.ids.includes(linked()) ? linked() : folder.ids[0];
+  await go();
+  await countProgress();
+} catch (error) {
+  emit("problem", error.message);
+}

@@ -1,0 +1,56 @@
+"""A model's answer for the plaques on the page."""
+
+import threading
+from dataclasses import asdict, replace
+from functools import lru_cache
+from pathlib import Path
+
+from plaquecp.annotate.desk import Desk
+from plaquecp.annotate.document import Json
+from plaquecp.annotate.folder import Stamp, stamp
+from plaquecp.columns import Row
+from plaquecp.errors import InputError
+from plaquecp.evaluation.model_file import load_model
+from plaquecp.evaluation.table import read_columns
+from plaquecp.io.sheets import Sheet
+from plaquecp.pipeline.job import Job
+from plaquecp.pipeline.rows import full_row
+from plaquecp.settings import Settings
+
+CONFIDENCE = 0.95
+
+
+class Predictor:
+    """Measures as the model's training scans were measured, whatever the page's own settings."""
+
+    def __init__(self, path: Path, job: Job) -> None:
+        self._model = model = load_model(path)
+        if not (recipe := model.recipe):
+            raise InputError(
+                f"{path}: its features came from another tool, so scans cannot be measured for it."
+            )
+        settings = Settings.from_changes(recipe.settings)
+        self._unscaled: Row = {}
+        if not recipe.scaled:
+            settings = replace(settings, resampling_px_per_mm=0)
+            self._unscaled = {"px_per_mm": None, "settings": recipe.settings}
+        self._job = replace(job, families=model.families, settings=settings)
+        self._normalized = recipe.normalized
+        self._cautions = model.cautions(CONFIDENCE)
+        self._lock = threading.Lock()
+        self._sheet = lru_cache(maxsize=1)(self._read_sheet)
+
+    def predict(self, desk: Desk, work: Json) -> list[Json]:
+        """An answer for each plaque, in the order of `results`."""
+        reading, path = desk.reading(work), desk.entry.sheet
+        if not self._normalized:
+            reading = reading.without_references()
+        rows = [full_row(one, self._job) | self._unscaled for one in reading.prepared(self._job)]
+        needs_sheet = path and self._model.training.predictors.covariates
+        with self._lock:
+            sheet = self._sheet(path, stamp(path)) if path and needs_sheet else None
+            answers = self._model.predict(rows, CONFIDENCE, sheet=sheet)
+        return [asdict(a) | {"level": CONFIDENCE, "cautions": self._cautions} for a in answers]
+
+    def _read_sheet(self, path: Path, _: Stamp) -> Sheet:
+        return read_columns(path, self._model.columns)

@@ -1,0 +1,102 @@
+"""The numbers and pictures of the page, from the code that `extract` runs."""
+
+import math
+import os
+from dataclasses import replace
+
+import numpy as np
+
+from plaquecp.annotate.desk import Desk, Reading
+from plaquecp.annotate.document import Json
+from plaquecp.annotate.overrides import fixed_by_sheet, overrides
+from plaquecp.annotate.pictures import plaque_pictures
+from plaquecp.annotate.progress import missing_steps
+from plaquecp.columns import Row
+from plaquecp.errors import InputError
+from plaquecp.io.naming import REFERENCES
+from plaquecp.pipeline.job import Job
+from plaquecp.pipeline.prepare import Prepared
+from plaquecp.pipeline.rows import full_row
+from plaquecp.scan import Region
+
+MEASURES = ("clinical_gsm", "clinical_area_mm2", "clinical_jba_mm2")
+
+
+def results(desk: Desk, job: Job, work: Json, saved: bool) -> Json:
+    """What `extract` gives for the files if `work` is `saved`, or else would give once it is."""
+    entry = desk.entry
+    answer: Json = {
+        "fixed": fixed_by_sheet(desk),
+        "sheet": entry.sheet and entry.sheet.name,
+        "needs": missing_steps({shape["role"] for shape in work["shapes"]}, entry.case, job),
+        "notices": list(filter(None, [desk.obstacle()])),
+        "plaques": [],
+    }
+    try:
+        reading = desk.reading(None if saved else work)
+        answer["notices"] += overrides(desk, work, reading)
+    except InputError as error:
+        # A loop has no frame until something is drawn on one.
+        if work["shapes"] or entry.others:
+            answer["notices"].append(str(error))
+        return answer
+    is_cutout = work["shapes"] and not reading.case.outlines
+    plaques = reading.prepared(job) if reading.outlines.plaques or is_cutout else []
+    row = plaques[0].row if plaques else _without_a_plaque(reading, job)
+    if not plaques and row["error"] and row["normalization"] == "":
+        answer["notices"].append(row["error"])
+    levels = {key: row[key] for key in ("blood", "adventitia")}
+    return answer | {
+        "references": levels if row["normalization"] == "references" else None,
+        "px_per_mm": row["px_per_mm"],
+        "plaques": [_plaque(prepared, job) for prepared in plaques],
+    }
+
+
+def _without_a_plaque(reading: Reading, job: Job) -> Row:
+    """The references and the scale that a plaque in the middle of the scan would get."""
+    marked = [role for role in REFERENCES if getattr(reading.outlines, role)]
+    if missing_steps(["plaque", *marked], reading.case, Job()):  # One sample is no fault yet.
+        reading = reading.without_references()
+    rows, columns = reading.scan.shape
+    dot = Region(rows // 2, columns // 2, np.ones((1, 1), bool))
+    return (
+        replace(reading, outlines=replace(reading.outlines, plaques={"": dot})).prepared(job)[0].row
+    )
+
+
+def _plaque(prepared: Prepared, job: Job) -> Json:
+    row = full_row(prepared, job)
+    values = {name: float(row[name] or 0) for name in MEASURES}
+    card: Json = {
+        "name": str(row["id"]).rpartition("#")[2],
+        "error": row["error"],
+        "measures": {name: None if math.isnan(v) else v for name, v in values.items()},
+        "remarks": [],
+    }
+    if prepared.plaque is None or prepared.region is None:
+        return card
+    height, width = prepared.region.mask.shape
+    return card | {
+        "box": [prepared.region.left, prepared.region.top, width, height],
+        "remarks": _remarks(row),
+        **plaque_pictures(prepared.plaque, job.settings),
+    }
+
+
+def _remarks(row: Row) -> list[str]:
+    remarks = {
+        "references": f"Normalized: blood {row['blood'] or 0:g}, "
+        f"adventitia {row['adventitia'] or 0:g}.",
+        "declared": "Taken as normalized before.",
+        "none": "Not normalized: mark blood and adventitia.",
+    }
+    lines = [remarks[str(row["normalization"])]]
+    if not str(row["outline"]).lower().endswith(".json"):
+        lines.append(f"Outline: {os.path.basename(str(row['outline']))}.")
+    if row["colored_share"]:
+        lines.append(f"Color hides {row['colored_share']:.0%} of the plaque.")
+    for note in filter(None, str(row["notes"]).split("; ")):
+        note = note.partition(": ")[2] if note.startswith("no clinical") else note
+        lines.append(f"{note[:1].upper()}{note[1:]}.")
+    return lines
