@@ -3,6 +3,10 @@
 from dataclasses import dataclass, field
 
 
+UNRELATED = "not a scan or an outline"
+"""Why a file is passed over that nobody would expect to be measured."""
+
+
 @dataclass(frozen=True, slots=True)
 class Case:
     """One scan to measure. It gives a row for each plaque that its outline files hold."""

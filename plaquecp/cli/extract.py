@@ -52,7 +52,7 @@ def command(
     ] = False,
 ) -> None:
     """Measure the outlined plaques of a study: a row of features for each."""
-    from plaquecp.io.atomic import is_stream
+    from plaquecp.io.atomic import discard_drafts, is_stream
     from plaquecp.io.study import find_cases
     from plaquecp.io.tables import write_table
     from plaquecp.pipeline.batch import rows_by_case
@@ -66,6 +66,8 @@ def command(
     if output and not is_stream(output):
         refuse_to_overwrite(output, sources)
         journal = Journal(output, job)
+        if resume:
+            discard_drafts(output)
     if resume and journal is None:
         raise InputError("--resume needs the file of the interrupted run: add -o FILE")
     study = find_cases(sources, masks=masks, mask_suffix=mask_suffix)
@@ -77,7 +79,7 @@ def command(
         # Rows on the terminal would tear a bar apart.
         quiet = output is None and sys.stdout.isatty()
         cases = done if quiet else with_progress(done, len(study.cases), "Measuring")
-        write_table(summary.watch(chain.from_iterable(cases)), output)
+        write_table(summary.watch(chain.from_iterable(cases)), output, at_least=len(study.cases))
     if journal and resume:
         print(f"Resumed: {journal.reused} cases were measured before.", file=sys.stderr)
     elif journal:

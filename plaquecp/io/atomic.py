@@ -3,6 +3,7 @@
 import errno
 import os
 import stat
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -36,6 +37,17 @@ def is_stream(path: Path) -> bool:
     return _descriptor(path) is not None or (path.exists() and not path.is_file())
 
 
+def discard_drafts(path: Path) -> None:
+    """Remove the unfinished copies of `path` that killed processes left."""
+    target = Path(os.path.realpath(path))
+    for draft in target.parent.glob(f"{_draft_prefix(target)}*.tmp"):
+        draft.unlink(missing_ok=True)
+
+
+def _draft_prefix(target: Path) -> str:
+    return f".plaquecp-{zlib.crc32(os.fsencode(target.name)):08x}-"
+
+
 def _descriptor(path: Path) -> int | None:
     if path.parent.as_posix() in ("/dev/fd", "/proc/self/fd") and path.name.isdecimal():
         return int(path.name)
@@ -53,7 +65,7 @@ def _draft(path: Path) -> Iterator[BinaryIO]:
     target = Path(os.path.realpath(path))
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
-    draft = target.with_name(f".plaquecp-{os.urandom(6).hex()}.tmp")
+    draft = target.with_name(f"{_draft_prefix(target)}{os.urandom(6).hex()}.tmp")
     try:
         with open(draft, "xb") as file:
             with suppress(OSError):  # No earlier file, or a drive that keeps no permissions.

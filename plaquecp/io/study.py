@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from plaquecp.case import Case, Study
+from plaquecp.case import UNRELATED, Case, Study
 from plaquecp.errors import InputError
 from plaquecp.io.filenames import fold, printable, split_ending
 from plaquecp.io.listing import File, Listing, describe, is_within, path_id, shown
@@ -17,7 +17,6 @@ from plaquecp.io.pairing import Pairing, Search
 _SHEET_ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet", ".xlsm", ".xls", ".ods")
 _CASE_LISTS = ("cases.csv", "cases.xlsx", "cases.tsv")
 
-_OTHER = "not a scan or an outline"
 _ORPHAN = "a mask or outline with no scan of its name"
 _UNUSED = "an outline that no case uses"
 
@@ -132,12 +131,12 @@ def _from_folder(root: str, search: Search) -> _Found:
             parent in apart or folder == search.masks or is_mask_folder(folder)
         ):
             apart.add(folder)
-            found.others |= {one.path: _OTHER if one.kind == "other" else _UNUSED for one in own}
+            found.others |= {one.path: UNRELATED if one.kind == "other" else _UNUSED for one in own}
         elif sheet := listed.get(parent) or _add_case_list(found, own, search):
             listed[folder] = sheet
             left_out = f"left out of {shown(sheet, root)}"
             found.others |= {
-                one.path: _OTHER if one.kind == "other" else left_out
+                one.path: UNRELATED if one.kind == "other" else left_out
                 for one in own
                 if one.path != sheet
             }
@@ -171,12 +170,12 @@ def _add_paired(found: _Found, files: list[File], search: Search) -> None:
     """Add the scans among `files`, in the order of their ids, and account for the rest."""
     root = found.root
     pairing = Pairing(search, root, files)
-    found.others |= {file.path: _OTHER for file in files if file.kind == "other"}
+    found.others |= {file.path: UNRELATED for file in files if file.kind == "other"}
     has_scan = pairing.has_scan()
     for file in pairing.outline_files:
         if is_within(file.folder, root) or file not in has_scan:
             stray = file.ending in (".txt", ".json", ".zip")  # Most are notes, reports or models.
-            reason = _UNUSED if file in has_scan else _OTHER if stray else _ORPHAN
+            reason = _UNUSED if file in has_scan else UNRELATED if stray else _ORPHAN
             found.others[file.path] = reason
     masks = pairing.masks_by_other_names()
     for file, suffix in masks.items():

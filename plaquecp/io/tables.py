@@ -21,26 +21,32 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
 def write_table(
-    rows: Iterable[Row], path: str | Path | None, types: Mapping[str, type] = LEADING
+    rows: Iterable[Row],
+    path: str | Path | None,
+    types: Mapping[str, type] = LEADING,
+    at_least: int = 0,
 ) -> None:
     """Write rows as they come, under the first one's keys; those not in `types` are floats.
 
     The format goes by the ending of `path`, and no path means CSV on standard output. A path
     that cannot be written fails before any row is asked for, and no failure leaves half a file.
+    A format that cannot hold `at_least` rows is refused at the first one.
     """
     if path is None or str(path) == "-":
         sys.stdout.flush()
-        _write(sys.stdout.buffer, ".csv", iter(rows), types)
+        _write(sys.stdout.buffer, ".csv", iter(rows), types, at_least)
         return
     path = Path(path)
     ending = path.suffix.lower()
     if ending not in ENDINGS and not is_stream(path):
         raise InputError(f"{path}: end the name in one of {', '.join(ENDINGS)} to choose a format.")
     with replacing(path) as file:
-        _write(file, ending, iter(rows), types)
+        _write(file, ending, iter(rows), types, at_least)
 
 
-def _write(file: BinaryIO, ending: str, rows: Iterator[Row], types: Mapping[str, type]) -> None:
+def _write(
+    file: BinaryIO, ending: str, rows: Iterator[Row], types: Mapping[str, type], at_least: int
+) -> None:
     if (first := next(rows, None)) is not None:
         types = {name: types.get(name, float) for name in first}
         rows = chain([first], rows)
@@ -53,7 +59,7 @@ def _write(file: BinaryIO, ending: str, rows: Iterator[Row], types: Mapping[str,
     elif ending == ".xlsx":
         from plaquecp.io.xlsx_writer import write_xlsx
 
-        write_xlsx(file, types, _spell(split, types))
+        write_xlsx(file, types, _spell(split, types), at_least)
     else:
         _write_csv(file, types, _spell(split, types), "\t" if ending == ".tsv" else ",")
 

@@ -61,7 +61,9 @@ _FROZEN_HEADER = (
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
-def write_xlsx(file: BinaryIO, types: Mapping[str, type], rows: Iterable[Sequence[str]]) -> None:
+def write_xlsx(
+    file: BinaryIO, types: Mapping[str, type], rows: Iterable[Sequence[str]], at_least: int
+) -> None:
     """Write rows whose cells, numbers too, are already spelled out."""
     letters = [_letters(index) for index in range(len(types))]
     numeric = [kind in (int, float) for kind in types.values()]
@@ -72,7 +74,7 @@ def write_xlsx(file: BinaryIO, types: Mapping[str, type], rows: Iterable[Sequenc
         with archive.open(_entry(_SHEET), "w") as sheet:
             sheet.write(f"{_XML}<worksheet {_MAIN}>{_FROZEN_HEADER}<sheetData>".encode())
             for line, row in enumerate(chain([list(types)], rows), 1):
-                if line > most_rows:
+                if max(line, at_least + 1) > most_rows:
                     raise InputError(
                         f"an XLSX table of this width is limited to {most_rows:,} rows; "
                         "write CSV or Parquet instead."

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from plaquecp.case import UNRELATED
 from plaquecp.columns import LEADING
 from plaquecp.io.study import find_cases
 from plaquecp.pipeline.batch import measure_cases
@@ -49,7 +50,7 @@ def extract(
         values = iter(row.values())
         leading.append(list(islice(values, len(LEADING))))
         features.append(np.fromiter(values, float))
-    if summary.refused or study.passed_over:
+    if summary.refused or study.passed_over.keys() - {UNRELATED}:
         warnings.warn(str(summary), stacklevel=2)
     columns = zip(LEADING.items(), zip(*leading, strict=True), strict=True)
     described = pd.DataFrame(

@@ -2,7 +2,6 @@
 
 import os
 import warnings
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -14,7 +13,7 @@ from plaquecp.case import Case
 from plaquecp.columns import FAMILIES, LEADING, Row
 from plaquecp.errors import InputError
 from plaquecp.features.registry import feature_names
-from plaquecp.io.study import find_cases
+from plaquecp.io.study import find_cases, is_sheet
 from plaquecp.pipeline.arrays import measure
 from plaquecp.pipeline.batch import rows_by_case
 from plaquecp.pipeline.job import FamilyNames, Job, OutlineMode, SettingsSource
@@ -62,11 +61,12 @@ class PlaqueFeatures(TransformerMixin, BaseEstimator):
             raise InputError("X must list its plaques; `plaquecp.extract` reads a whole folder")
         items = [_item(item) for item in (X.to_numpy() if hasattr(X, "to_numpy") else X)]
         table = np.full((len(items), len(feature_names(job.families, job.settings))), np.nan)
+        beside = self._cases_by_path([item[0] for item in items if len(item) == 1])
         refused, cases = {}, {}
         for index, item in enumerate(items):
             try:
                 if all(map(_is_path, item)):
-                    cases[index] = self._case(*item)
+                    cases[index] = _case(beside, *item)
                 else:
                     features = measure(
                         *item, job.families, px_per_mm=job.px_per_mm, settings=job.settings
@@ -105,11 +105,23 @@ class PlaqueFeatures(TransformerMixin, BaseEstimator):
         families = DEFAULT_FAMILIES if self.families is None else self.families
         return Job.of(families, self.settings, self.outline, self.px_per_mm)
 
-    def _case(self, image: str, mask: str | None = None) -> Case:
-        if mask is not None:
-            return Case(os.fspath(image), os.path.abspath(image), (os.path.abspath(mask),))
-        case, *others = find_cases([image], mask_suffix=self.mask_suffix).cases
-        return replace(case, problem=f"{image} is more than one scan") if others else case
+    def _cases_by_path(self, paths: list[str]) -> dict[str, Case]:
+        """The scans among `paths`, with the outlines that lie beside them."""
+        files = [path for path in paths if os.path.isfile(path) and not is_sheet(path)]
+        try:
+            study = find_cases(files, mask_suffix=self.mask_suffix)
+        except InputError:  # None is a scan, which each item is then told.
+            return {}
+        return {case.image: case for case in study.cases}
+
+
+def _case(beside: dict[str, Case], image: str, mask: str | None = None) -> Case:
+    path = os.path.abspath(image)
+    if mask is not None:
+        return Case(os.fspath(image), path, (os.path.abspath(mask),))
+    if path not in beside:
+        raise InputError(f"{image}: {'not a scan' if os.path.exists(path) else 'no such file'}")
+    return beside[path]
 
 
 def _is_path(value: Any) -> bool:

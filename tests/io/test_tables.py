@@ -170,3 +170,10 @@ def test_a_workbook_too_large_to_read_is_not_written(tmp_path, monkeypatch):
     monkeypatch.setattr(xlsx_writer, "MAX_XLSX_CELLS", 6)
     with pytest.raises(InputError, match="CSV or Parquet"):
         write_table(ROWS, tmp_path / "t.xlsx")
+
+
+def test_too_many_rows_for_xlsx_are_refused_at_the_first(tmp_path):
+    rows = iter([{"id": "a"}, {"id": "b"}])
+    with pytest.raises(InputError, match="CSV or Parquet"):
+        write_table(rows, tmp_path / "table.xlsx", at_least=2_000_000)
+    assert next(rows) == {"id": "b"}
