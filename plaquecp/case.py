@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-
 UNRELATED = "not a scan or an outline"
 """Why a file is passed over that nobody would expect to be measured."""
 

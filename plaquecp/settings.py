@@ -98,7 +98,7 @@ class Settings:
     def load(cls, path: str | Path) -> "Settings":
         """Read a TOML file."""
         try:
-            values = {}
+            values: dict[str, Any] = {}
             for name, entry in tomllib.loads(Path(path).read_text("utf-8-sig")).items():
                 if isinstance(entry, dict):
                     values |= {f"{name}_{key}": value for key, value in entry.items()}

@@ -36,7 +36,7 @@ def perimeter(plaque: Plaque) -> float:
     area = np.count_nonzero(mask)
 
     def entries(first: np.ndarray, second: np.ndarray) -> int:
-        return area - np.count_nonzero(first & second)
+        return int(area - np.count_nonzero(first & second))
 
     straight = entries(mask[:, 1:], mask[:, :-1]) + entries(mask[1:], mask[:-1])
     slanted = entries(mask[1:, 1:], mask[:-1, :-1]) + entries(mask[1:, :-1], mask[:-1, 1:])

@@ -23,7 +23,7 @@ def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
         return dict.fromkeys(NAMES, TOO_SMALL)
     centers = int(counts.sum())
     error = errors[present] / ((side**2 - 1) * centers)
-    total_error, weighted_error = error.sum(), counts[present] @ error / centers
+    total_error, weighted_error = error.sum(), float(counts[present] @ error) / centers
     coarseness = ratio(1, weighted_error, NO_ERROR)
     if present.size == 1:
         return dict.fromkeys(NAMES, 0.0) | {"coarseness": coarseness}

@@ -1,5 +1,7 @@
 """Statistics of pairs of plaque pixels at a fixed offset."""
 
+from typing import Any
+
 import numpy as np
 
 from plaquecp.compiled import kernel
@@ -48,7 +50,7 @@ def hurst(sums: np.ndarray, pairs: np.ndarray) -> float:
 
 @kernel
 def _count_pairs(levels: np.ndarray, steps: np.ndarray, counts: np.ndarray) -> int:
-    widest = 0
+    widest: Any = 0
     for direction in range(len(steps)):
         partners, table = levels[steps[direction] :], counts[direction]
         for at in range(len(partners)):

@@ -84,7 +84,7 @@ def _marginals(
     for gap in range(len(counts)):
         squared = 0
         for low in range(counts.shape[1] - gap):
-            count = np.int64(counts[gap, low])
+            count = counts[gap, low]
             marginal[low] += count
             marginal[low + gap] += count
             sums[2 * low + gap] += count

@@ -13,7 +13,7 @@ from plaquecp.settings import DEFAULTS, Settings
 def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
     """Sizes in pixels, then ratios that do not depend on the scale."""
     height, width = plaque.mask.shape
-    area = np.count_nonzero(plaque.mask)
+    area = int(np.count_nonzero(plaque.mask))
     around = perimeter(plaque)
     long, short, _ = principal_axes(plaque)
     return {

@@ -24,7 +24,7 @@ def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
     # Each of Laws' vectors is its 3-tap form after one binomial blur, which all nine then share.
     order = 2 * settings.tem_radius - 2
     binomial = np.array([math.comb(order, k) for k in range(order + 1)], np.float32)
-    blurred = cv2.sepFilter2D(plaque.pixels, cv2.CV_32F, binomial, binomial)
+    blurred: np.ndarray = cv2.sepFilter2D(plaque.pixels, cv2.CV_32F, binomial, binomial)
     # Whole numbers near 0 keep the sums exact where the variance is 0.
     blurred -= blurred.flat[broken.argmin()]
     moments = np.array(_response_moments(blurred.ravel(), broken.ravel(), broken.shape[1]))

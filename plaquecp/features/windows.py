@@ -22,7 +22,7 @@ def broken_windows(plaque: Plaque, side: int) -> np.ndarray:
 @once_per_plaque
 def block_sums(plaque: Plaque, side: int) -> np.ndarray:
     """The sum of the window centered on each pixel, or OUTSIDE. Side 1 gives the levels."""
-    sums = cv2.boxFilter(plaque.pixels, cv2.CV_16U, (side, side), normalize=False)
+    sums: np.ndarray = cv2.boxFilter(plaque.pixels, cv2.CV_16U, (side, side), normalize=False)
     sums |= broken_windows(plaque, side) * np.uint16(OUTSIDE)
     return sums
 

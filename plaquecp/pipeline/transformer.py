@@ -68,8 +68,9 @@ class PlaqueFeatures(TransformerMixin, BaseEstimator):
                 if all(map(_is_path, item)):
                     cases[index] = _case(beside, *item)
                 else:
+                    image, mask = item
                     features = measure(
-                        *item, job.families, px_per_mm=job.px_per_mm, settings=job.settings
+                        image, mask, job.families, px_per_mm=job.px_per_mm, settings=job.settings
                     )
                     table[index] = list(features.values())
             except InputError as error:

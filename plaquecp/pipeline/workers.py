@@ -20,7 +20,8 @@ IDLE_SECONDS = 30
 class Pool:
     """Somewhere to run functions."""
 
-    submit: Callable[..., Future[Any]]
+    submit: Callable[..., Any]
+    """Takes a function and its arguments, and gives a future."""
     size: Callable[[], int]
     lost: type[Exception]
     """What a future raises when its worker died."""
