@@ -57,6 +57,8 @@ def decoding(name: str) -> Iterator[None]:
             yield
     except InputError as error:
         raise type(error)(f"{name}: {error}") from error
+    except MemoryError as error:
+        raise InputError(f"{name}: needs more memory than is free, or {DAMAGED}") from error
     except ImportError:
         raise
     except Exception as error:

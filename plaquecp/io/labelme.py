@@ -10,8 +10,8 @@ import numpy as np
 
 from plaquecp.errors import InputError
 from plaquecp.io.limits import MAX_OUTLINED_PIXELS, MAX_SHAPES, MAX_VERTICES, check_count
-from plaquecp.io.pictures import open_picture
 from plaquecp.io.polygons import rectangle, rounded, trace
+from plaquecp.io.raster import open_png
 from plaquecp.io.shapes import Drawing, NotAnOutline, Shape, check_coordinates
 from plaquecp.scan import Region
 
@@ -74,7 +74,7 @@ def _polygon(kind: str, points: np.ndarray) -> np.ndarray:
 
 def _painted(encoded: str, points: np.ndarray) -> np.ndarray:
     """A mask shape is a PNG of its own bounding box."""
-    pixels = open_picture(io.BytesIO(base64.b64decode(encoded))).decode(0).pixels
+    pixels = open_png(io.BytesIO(base64.b64decode(encoded))).decode(0).pixels
     left, top = points.min(axis=0).astype(int).tolist()
     region = Region.of(np.atleast_3d(pixels)[..., 0] > 0, top, left)
     if region is None or (np.abs(np.ptp(points, axis=0)[::-1] - pixels.shape[:2]) > 2).any():

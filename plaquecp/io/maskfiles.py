@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 
 from plaquecp.errors import InputError
-from plaquecp.io.masks import mask_regions
+from plaquecp.io.masks import mask_regions, surrounds
 from plaquecp.io.raster import Picture, Raster, upright
-from plaquecp.io.shapes import Part, other_frame, turn_for_size
+from plaquecp.io.shapes import Part, check_same_size, other_frame, stored_shape, turn_for_size
 from plaquecp.io.volumes import Volume
 from plaquecp.scan import Region, Scan
 
@@ -14,18 +14,7 @@ from plaquecp.scan import Region, Scan
 def picture_parts(picture: Picture, scan: Scan) -> list[Part]:
     """The regions of a PNG, JPEG, BMP, TIFF or DICOM mask."""
     mask = picture.decode(_page(picture.frames, scan))
-    # A mask with an orientation of its own was saved by a program that minds them.
-    turn = mask.orientation
-    shown = mask.pixels.shape[1::-1] if turn > 4 else mask.pixels.shape[:2]
-    if turn == 1 or shown != scan.shape:
-        stored_alike = turn == 1 or scan.orientation > 1
-        turn = turn_for_size(mask.pixels.shape[:2] if stored_alike else shown, scan)
-    elif scan.orientation == 1 and mask.pixels.shape[:2] == scan.shape:
-        raise InputError(
-            "has an EXIF rotation that its scan lacks, and fits the scan either way; "
-            "save it without the rotation"
-        )
-    return _parts(_regions(mask, turn))
+    return _parts(_regions(mask, _turn(mask, scan)), scan)
 
 
 def volume_parts(volume: Volume, scan: Scan) -> list[Part]:
@@ -48,7 +37,22 @@ def volume_parts(volume: Volume, scan: Scan) -> list[Part]:
         for name, layer, value in volume.segments
         if (region := Region.of(plane[..., layer] == value))
     ]
-    return segments or _parts(mask_regions(plane))
+    return segments or _parts(mask_regions(plane), scan)
+
+
+def _turn(mask: Raster, scan: Scan) -> int:
+    """The EXIF orientation that takes the stored mask onto the upright scan."""
+    stored = mask.pixels.shape[:2]
+    if mask.orientation == 1:
+        return turn_for_size(stored, scan)
+    fits_stored = stored == stored_shape(scan)
+    if fits_stored and mask.orientation != scan.orientation:
+        raise InputError(
+            "has another EXIF rotation than its scan, so it may not lie where it was drawn; "
+            "save both without a rotation"
+        )
+    check_same_size(stored[::-1] if mask.orientation > 4 else stored, scan)
+    return mask.orientation
 
 
 def _page(pages: int, scan: Scan) -> int:
@@ -74,9 +78,13 @@ def _regions(mask: Raster, turn: int) -> dict[str, Region]:
     return {str(number): numbered[number] for number in sorted(numbered)}
 
 
-def _parts(regions: dict[str, Region]) -> list[Part]:
+def _parts(regions: dict[str, Region], scan: Scan) -> list[Part]:
     if any(_is_hollow(region.mask) for region in regions.values()):
         raise InputError("holds an outline that is not filled; fill it and save it again")
+    if any(
+        region.mask.shape == scan.shape and surrounds(region.mask) for region in regions.values()
+    ):
+        raise InputError("marks everything but an island; invert it, so that the plaque is marked")
     return [Part(name, region) for name, region in regions.items()]
 
 

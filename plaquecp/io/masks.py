@@ -39,7 +39,7 @@ def _trimmed(mask: np.ndarray) -> tuple[np.ndarray, int, int]:
     rows, _, channels = mask.shape
     if not mask.size:
         raise InputError(_EMPTY)
-    if mask[0, 0].any():
+    if mask[0, 0].any() or (mask.dtype.kind in "if" and mask.min() < 0):
         return mask, 0, 0
     flat = mask.reshape(rows, -1)
     x, y, width, height = cv2.boundingRect(flat if flat.dtype == np.uint8 else _bytes(flat != 0))
@@ -82,11 +82,13 @@ def _labels(mask: np.ndarray, lossy: bool) -> dict[str, np.ndarray]:
         upper = mask[..., 0] == high
         if np.count_nonzero(upper) + np.count_nonzero(mask == low) == upper.size:
             # In a mask of zeros and ones, one means inside. White may be the paper.
-            return {"": ~upper if high != 1 and _surrounds(upper) else upper}
+            return {"": ~upper if high != 1 and surrounds(upper) else upper}
     values = mask.astype(np.float32 if mask.itemsize <= 2 else float)
     background = _background(values, (float(high) - float(low)) / 8)
     offsets = values - background
     height = np.abs(offsets).max(axis=2)
+    if not height.any():  # One color all over.
+        return {"": np.ones(height.shape, bool)}
     labels = None if lossy else _flat_labels(values, height)
     return labels or {"": _cut_at_half_height(offsets, height, lossy)}
 
@@ -95,7 +97,7 @@ def _border(values: np.ndarray) -> np.ndarray:
     return np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
 
 
-def _surrounds(pixels: np.ndarray) -> bool:
+def surrounds(pixels: np.ndarray) -> bool:
     """Whether `pixels` lie around something, as a background does."""
     return bool(
         pixels[[0, 0, -1, -1], [0, -1, 0, -1]].all()
@@ -109,13 +111,13 @@ def _background(values: np.ndarray, tolerance: float) -> np.ndarray:
     """The color all around, if there is one, or else the darkest."""
     border = _border(values)
     rim = border[border.sum(axis=1).argsort()[len(border) // 2]]
-    if _surrounds(np.abs(values - rim).max(axis=2) <= tolerance):
+    if surrounds(np.abs(values - rim).max(axis=2) <= tolerance):
         return rim
     return values.reshape(-1, values.shape[2])[values.sum(axis=2).argmin()]
 
 
 def _flat_labels(values: np.ndarray, height: np.ndarray) -> dict[str, np.ndarray] | None:
-    """The labels of a label map. None where some level is only the fringe of a higher one."""
+    """The labels of a label map. None where some level is a speck, or the fringe of another."""
     is_gray = values.shape[2] == 1
     codes = values[..., 0] if is_gray else values @ np.array([2.0**32, 2.0**16, 1])
     inside = height > 0
@@ -127,7 +129,7 @@ def _flat_labels(values: np.ndarray, height: np.ndarray) -> dict[str, np.ndarray
     labels, pieces = {}, 0
     for level in levels:
         found = codes == level
-        if not numbered and is_below[found].mean() > 0.7:
+        if not numbered and (is_below[found].mean() > 0.7 or np.count_nonzero(found) < 4):
             return None
         pieces += cv2.connectedComponents(_bytes(found))[0] - 1
         color = values.reshape(-1, values.shape[2])[found.argmax()]
@@ -153,12 +155,14 @@ def _cut_at_half_height(offsets: np.ndarray, height: np.ndarray, lossy: bool) ->
     ):
         raise _NotAMask(_PICTURE)
     steps = cv2.morphologyEx(share, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
-    plateaus = offsets[(steps < 0.08) & (share > 0.15)]
+    plateaus = offsets[(steps < 0.04) & (share > 0.15)]
     if len(plateaus) > 16 and np.ptp(np.sort(plateaus, axis=0)[8:-8], axis=0).max() > peak / 4:
         raise _NotAMask(
             f"the mask has several levels that blur into each other, or over {MAX_LABELS} labels; "
             "save it as PNG without smoothing, or as one mask for each plaque"
         )
+    if np.count_nonzero(share > 0.8) < 0.3 * np.count_nonzero(inside):
+        raise _NotAMask(_PICTURE)
     return inside
 
 

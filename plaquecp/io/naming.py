@@ -27,7 +27,7 @@ def file_suffix(outline: str, scan: str) -> str:
     for start in (scan, _ENDING.sub("", scan)):
         if start and stem.startswith(start) and not stem[len(start) : len(start) + 1].isalnum():
             return stem.removeprefix(start).strip(" _-.")
-    telling = re.search(rf"(?<![a-z])({_KINDS}|(mask|seg|roi)[\W_]*\d+)$", stem)
+    telling = re.search(rf"(?<![a-z])(({_KINDS}){_FILLER}|(mask|seg|roi)[\W_]*\d+)$", stem)
     return telling[0] if telling else ""
 
 

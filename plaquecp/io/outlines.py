@@ -180,8 +180,12 @@ def _plaques(files: list[_File]) -> dict[str, tuple[Part, _File]]:
     """Every plaque by its name, with its file."""
     chosen = _plaque_files(files)
     prefixes = [naming.suffix_number(file.suffix) for file in chosen]
-    if len(set(prefixes)) < len(prefixes):
-        prefixes = [file.suffix for file in chosen]
+    if len(chosen) > 1:
+        is_numbered = len(set(prefixes)) == len(prefixes)
+        prefixes = [
+            (number if is_numbered else "") or file.suffix or "plaque"
+            for number, file in zip(prefixes, chosen, strict=True)
+        ]
     found = []
     for file, prefix in zip(chosen, prefixes, strict=True):
         parts = _grouped(file.parts_of(None))
@@ -193,14 +197,16 @@ def _plaques(files: list[_File]) -> dict[str, tuple[Part, _File]]:
 
 
 def _plaque_files(files: list[_File]) -> list[_File]:
-    """Masks if there are any, else outline files; and of those with one name, one."""
+    """Masks if there are any, else outline files; one of those with one name or one outline."""
     having = [file for file in files if file.parts_of(None)]
     chosen: dict[str, _File] = {}
     for file in having:
         if file.rank > having[0].rank == _Rank.MASK:
             break
+        if any(_agree(other, file) for other in chosen.values()):
+            continue
         first = chosen.setdefault(file.suffix, file)
-        if first is not file and first.rank == file.rank and not _agree(first, file):
+        if first is not file and first.rank == file.rank:
             raise InputError(f"{file.name}: outlines other pixels than {first.name}; keep one")
     return list(chosen.values())
 

@@ -1,5 +1,6 @@
 """A picture as its file holds it, and the decoders of PNG, JPEG, BMP and TIFF."""
 
+import mmap
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
@@ -15,6 +16,8 @@ from plaquecp.scan import Box, Scale
 
 _ORIENTATION = 274
 _LOSSY_TIFF = ("JPEG", "WEBP", "JXL", "JP2000")
+_FOR_LIBTIFF = ("LZW", "PACKBITS", "CCITT")
+"""tifffile's own LZW decoder crashes the process on some damage; libtiff raises."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,8 +102,7 @@ def open_tiff(file: BinaryIO) -> Picture:
     if file.read(4) != bytes(4):  # The last page names a next one, which is lost.
         raise InputError(DAMAGED)
     frames = [page for page in pages if not page.aspage().is_reduced] or pages[:1]
-    size = size_of(file)
-    return Picture("TIFF", len(frames), lambda index: _from_tiff(frames[index].aspage(), size))
+    return Picture("TIFF", len(frames), lambda index: _from_tiff(frames[index].aspage(), file))
 
 
 def _from_pillow(image: Image.Image, lossy: bool = False) -> Raster:
@@ -114,10 +116,12 @@ def _from_pillow(image: Image.Image, lossy: bool = False) -> Raster:
     return Raster(np.asarray(image), lossy, orientation=orientation, indices=indices)
 
 
-def _from_tiff(page: Any, file_size: int) -> Raster:
+def _tiff_samples(page: Any, file: BinaryIO) -> np.ndarray:
+    """The stored values of a page, with any channels last."""
     check_size(page.imagewidth, page.imagelength)
     if page.samplesperpixel > 4 or page.imagedepth > 1 or page.dtype.kind not in "buif":
         raise InputError("is not a gray or color picture; export the scan as an ordinary TIFF")
+    file_size = size_of(file)
     strips = list(zip(page.dataoffsets, page.databytecounts, strict=True))
     if (
         len(strips) < np.prod(page.chunked)
@@ -125,16 +129,29 @@ def _from_tiff(page: Any, file_size: int) -> Raster:
         or any(not (start and count) or start + count > file_size for start, count in strips)
     ):
         raise InputError(DAMAGED)  # tifffile would leave the missing strips black.
-    pixels = page.asarray(maxworkers=1, squeeze=False)  # planes, depth, rows, columns, samples
-    pixels = np.moveaxis(pixels[:, 0], 0, 2).reshape(page.imagelength, page.imagewidth, -1)
-    pixels = pixels[..., 0] if pixels.shape[2] == 1 else pixels
+    if page.compression.name.startswith(_FOR_LIBTIFF):
+        import imagecodecs
+
+        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        samples = imagecodecs.tiff_decode(
+            data, index=page.index, out=np.zeros(page.shape, page.dtype)
+        )
+    else:
+        samples = page.asarray(maxworkers=1)
+    return np.moveaxis(samples, 0, 2) if page.axes == "SYX" else samples
+
+
+def _from_tiff(page: Any, file: BinaryIO) -> Raster:
+    pixels = _tiff_samples(page, file)
     kind, compression = page.photometric.name, page.compression.name
     indices, white = None, None
-    if pixels.dtype.kind == "u" and page.bitspersample not in (8, 16, 32, 64):
+    if pixels.dtype == bool:
+        pixels = pixels * np.uint8(1 if kind == "PALETTE" else 255)
+    elif pixels.dtype.kind == "u" and page.bitspersample not in (8, 16, 32, 64):
         white = 2**page.bitspersample - 1
     if kind == "PALETTE":
         indices, pixels, white = pixels, eight_bit_palette(page.colormap.T).take(pixels, 0), None
-    elif kind == "MINISWHITE" and pixels.ndim == 2 and pixels.dtype.kind in "bu":
+    elif kind == "MINISWHITE" and pixels.ndim == 2 and pixels.dtype.kind == "u":
         indices, pixels = pixels, white - pixels if white else ~pixels
     elif kind == "SEPARATED" and pixels.dtype == np.uint8:
         pixels = np.asarray(
@@ -142,8 +159,6 @@ def _from_tiff(page: Any, file_size: int) -> Raster:
         )
     elif kind not in ("MINISBLACK", "RGB") and not (kind == "YCBCR" and "JPEG" in compression):
         raise InputError(f"holds {kind} samples, which are not read; export it as gray or RGB")
-    if pixels.dtype == bool:
-        pixels = pixels * np.uint8(255)
     lossy = any(name in compression for name in _LOSSY_TIFF)
     return Raster(pixels, lossy, white, _orientation(page.tags.valueof(_ORIENTATION)), indices)
 

@@ -11,7 +11,7 @@ from plaquecp.io.polygons import fill
 from plaquecp.io.raster import upright
 from plaquecp.scan import Region, Scan
 
-TURNED = (
+_TURNED = (
     "the scan has an EXIF rotation, which some programs apply and others do not, and this "
     "outline fits it either way; save the scan without the rotation, as it was shown when outlined"
 )
@@ -102,7 +102,7 @@ class Drawing:
         reach = np.max([shape.polygon.max(axis=0) for shape in self.shapes], axis=0)[::-1]
         fits_upright, fits_stored = ((reach <= s).all() for s in (scan.shape, stored_shape(scan)))
         if fits_upright == fits_stored:
-            raise InputError(TURNED)
+            raise InputError(_TURNED)
         return 1 if fits_upright else scan.orientation
 
 
@@ -121,18 +121,21 @@ def stored_shape(scan: Scan) -> tuple[int, int]:
 
 def turn_for_size(size: tuple[int, ...], scan: Scan) -> int:
     """The orientation that takes a picture of `size` onto the scan, where the size settles it."""
-    fits_upright, fits_stored = size == scan.shape, size == stored_shape(scan)
-    if not (fits_upright or fits_stored):
-        swapped = size[::-1] == scan.shape
+    if size != stored_shape(scan):
+        check_same_size(size, scan)
+        return 1
+    if size == scan.shape and scan.orientation > 1:
+        raise InputError(_TURNED)
+    return scan.orientation
+
+
+def check_same_size(size: tuple[int, ...], scan: Scan) -> None:
+    if size != scan.shape:
+        hint = "its axes may be swapped, so " if size[::-1] == scan.shape else ""
         raise InputError(
-            f"is for a picture of {size[1]} × {size[0]} pixels, but the scan is "
-            f"{scan.shape[1]} × {scan.shape[0]}; "
-            + ("its axes may be swapped, so " if swapped else "")
-            + "save it on the scan's own grid"
+            f"has another size than its scan ({size[1]} × {size[0]} pixels, not "
+            f"{scan.shape[1]} × {scan.shape[0]}); {hint}save it on the scan's own grid"
         )
-    if fits_upright and fits_stored and scan.orientation > 1:
-        raise InputError(TURNED)
-    return 1 if fits_upright else scan.orientation
 
 
 def other_frame(frames: set[int], scan: Scan) -> InputError:

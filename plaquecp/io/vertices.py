@@ -9,20 +9,21 @@ from plaquecp.io.limits import MAX_VERTICES, check_count
 from plaquecp.io.shapes import Drawing, NotAnOutline, Shape
 
 _WAY_OUT = "give one x,y pair to a line, in pixels"
-_X, _Y = ("x", "col", "column"), ("y", "row")
+_HEADINGS = (r"x([\W_].*|coord.*|pos.*)?|col(umn)?", r"y([\W_].*|coord.*|pos.*)?|row")
+_PACKING = r"""[#"'()\[\]]|\b(px|pixels?)\b"""
 
 
 def read_vertices(text: str) -> Drawing:
-    """Read x, y, or the columns that a header calls so. An empty line starts another polygon."""
-    check_count(text.count("\n") + text.count("\r") / 2, 2 * MAX_VERTICES, "lines")
-    polygons: list[list[tuple[float, float]]] = [[]]
+    """Read x, y, or the columns that a header calls so."""
+    check_count(max(text.count("\n"), text.count("\r")), 2 * MAX_VERTICES, "lines")
+    blocks: list[list[tuple[float, float]]] = [[]]
     header: list[str] = []
     columns, has_started = (0, 1), False
     for number, line in enumerate(text.splitlines(), 1):
         cells = _cells(line[:1000])
         if not cells:
-            polygons.append([])
-        elif not has_started and (named := _named_columns(cells)):
+            blocks.append([])
+        elif not has_started and not header and (named := _named_columns(cells)):
             header, columns = cells, named
         elif not line.lstrip().startswith("#"):
             if header and len(cells) == len(header) + 1 and cells[0].isdigit():
@@ -36,23 +37,37 @@ def read_vertices(text: str) -> Drawing:
                 kind = InputError if has_started else NotAnOutline
                 raise kind(f"line {number} is not a vertex; {_WAY_OUT}")
             has_started = True
-            polygons[-1].append((x, y))
-    polygons = [polygon for polygon in polygons if polygon]
-    if not polygons:
+            blocks[-1].append((x, y))
+    if not has_started:
         raise NotAnOutline(f"holds no vertices; {_WAY_OUT}")
-    if max(map(len, polygons)) == 1:  # Double spacing, as Windows programs often write.
-        polygons = [[vertex for (vertex,) in polygons]]
-    return Drawing([Shape("", np.array(polygon)) for polygon in polygons])
+    polygons = _polygons([np.array(block) for block in blocks if block])
+    if header == ["0", "1"] and len(polygons) == 1 and (polygons[0].min(axis=0) <= 1).any():
+        polygons = [np.vstack([(0, 1), polygons[0]])]  # At the picture's edge, it was a vertex.
+    return Drawing([Shape("", polygon) for polygon in polygons])
+
+
+def _polygons(blocks: list[np.ndarray]) -> list[np.ndarray]:
+    """Empty lines part closed polygons, or are stray."""
+    if len(blocks) == 1 or min(map(len, blocks)) < 3:
+        return [np.concatenate(blocks)]
+    if all((block[0] == block[-1]).all() for block in blocks):
+        return blocks
+    raise InputError(
+        "has empty lines that may or may not part polygons; remove them, or end each polygon "
+        "with its first vertex"
+    )
 
 
 def _cells(line: str) -> list[str]:
     """Split a line. A comma is a decimal mark where something else parts the numbers."""
-    line = re.sub(r"""[#"'()\[\]]""", "", line).strip(" \t,;").lower()
+    line = re.sub(_PACKING, "", line.lower()).strip(" \t,;")
     has_decimal_commas = re.search(r"[;\t]|[^,\s] +[^,\s]", line)
     cells = re.split(r"[;\s]+" if has_decimal_commas else r"[,\s]+", line)
     return [cell for part in cells if (cell := part.strip(","))]
 
 
 def _named_columns(cells: list[str]) -> tuple[int, int] | None:
-    x, y = ([at for at, cell in enumerate(cells) if cell in names] for names in (_X, _Y))
+    if cells == ["0", "1"]:  # pandas heads unnamed columns so.
+        return 0, 1
+    x, y = ([at for at, c in enumerate(cells) if re.fullmatch(h, c)] for h in _HEADINGS)
     return (x[0], y[0]) if x and y else None

@@ -65,8 +65,12 @@ def _on_background(scan: Scan) -> Region:
     if areas.max() < 0.98 * areas.sum():
         raise refusal
     if scan.lossy:
-        inside = largest
-    if scan.lossy or (is_white and _has_soft_edge(inside, contrast)):
+        inside = _cut_at_half_height(largest, contrast)
+        # Ringing is a pixel or two wide. Anything wider that was dropped may be dark plaque.
+        faint = ((contrast > noise / 2) & ~inside).view(np.uint8)
+        if not is_white and cv2.erode(faint, _SQUARE).any():
+            raise refusal
+    elif is_white and _has_soft_edge(inside, contrast):
         inside = _cut_at_half_height(inside, contrast)
     if np.percentile(contrast[_rim(inside)], 10) < CLEAR_RIM + noise:
         raise refusal
@@ -104,7 +108,9 @@ def _has_soft_edge(inside: np.ndarray, contrast: np.ndarray) -> bool:
 def _cut_at_half_height(inside: np.ndarray, contrast: np.ndarray) -> np.ndarray:
     """Drop the outer pixels that are more background than plaque."""
     core = cv2.erode(inside.view(np.uint8), _SQUARE, iterations=3).view(bool)
-    nearby = cv2.dilate(contrast, _SQUARE, iterations=2)
+    total, count = (cv2.blur(part, (11, 11)) for part in (contrast * core, core.astype(np.float32)))
+    nearby = cv2.dilate(contrast, _SQUARE, iterations=2)  # For tips too thin to have a core.
+    np.divide(total, count, out=nearby, where=count > 1e-3)
     return _filled(core | (inside & (2 * contrast >= nearby)))
 
 

@@ -61,4 +61,6 @@ def _integer_white(values: np.ndarray, high: int, stated: float | None) -> float
                     return white
     if trusted or (stated and high >= 2**12):
         return stated
+    if high in (2**bits - 1 for bits in _DEPTHS):  # Lettering or calcium reaches full white.
+        return high
     return 65535 if high >= 2**15 else None
