@@ -71,7 +71,7 @@ class SVM(Measure):
     def _gram(self, X: np.ndarray, bag: Bag) -> np.ndarray:
         width = bag.X.var(axis=0).sum() if self.spread is None else 2 * self.spread**2
         exponent = squared_distances(X, bag.X)
-        exponent /= -(width or 1.0)
+        exponent *= -1 / max(width, 1e-100)
         return np.exp(np.maximum(exponent, -200, out=exponent), out=exponent)  # No denormals.
 
 

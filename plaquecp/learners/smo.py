@@ -24,7 +24,6 @@ class Solutions:
     coefficients: np.ndarray
     bias: np.ndarray
     decisions: np.ndarray
-    steps: int
 
 
 class Solver:
@@ -42,17 +41,14 @@ class Solver:
         `start` holds the coefficients of a similar problem. The optimum does not depend on it.
         """
         signs = signs.astype(float)
-        start = np.zeros(signs.shape[1]) if start is None else start
-        coefficients = np.tile(start, (len(signs), 1))
-        residuals = signs - self._gram @ start
+        coefficients, residuals = np.zeros_like(signs), signs.copy()
+        if start is not None:
+            coefficients += start
+            residuals -= self._gram @ start
         bias = np.empty(len(signs))
-        steps = 0
         for t, limits in enumerate(signs * self._C):
-            bias[t], taken = _solve(
-                self._gram, self._flatness, limits, coefficients[t], residuals[t]
-            )
-            steps += taken
-        return Solutions(coefficients, bias, signs - residuals + bias[:, None], steps)
+            bias[t] = _solve(self._gram, self._flatness, limits, coefficients[t], residuals[t])
+        return Solutions(coefficients, bias, signs - residuals + bias[:, None])
 
 
 @kernel
@@ -62,8 +58,8 @@ def _solve(
     limits: np.ndarray,
     beta: np.ndarray,
     residual: np.ndarray,
-) -> tuple[float, int]:
-    """Optimize `beta` in place, keeping `residual` = labels - gram @ beta. Gives bias and steps."""
+) -> float:
+    """Optimize `beta` in place, keeping `residual` = labels - gram @ beta. Gives the bias."""
     n = len(beta)
     low, high = np.empty(n), np.empty(n)
     for j in range(n):
@@ -75,10 +71,10 @@ def _solve(
         no_rise[j], no_fall[j] = _SHUT * (beta[j] >= high[j]), _SHUT * (beta[j] <= low[j])
     merit_bits = merit.view(np.int64)
 
-    steps, level = 0, 0.0
+    level = 0.0
     for j in range(n):
         merit[j] = residual[j] - no_rise[j]
-    while steps < _MOST_STEPS_PER_ROW * n:
+    for _ in range(_MOST_STEPS_PER_ROW * n):
         up = _largest(merit_bits)
         level = merit[up]
         for j in range(n):
@@ -97,17 +93,16 @@ def _solve(
         for j in range(n):
             residual[j] -= step * (gram[up, j] - gram[down, j])
             merit[j] = residual[j] - no_rise[j]
-        steps += 1
 
     # The bias lies between these two, which meet if any support vector is free.
     ceiling = _SHUT
     for j in range(n):
         ceiling = min(ceiling, residual[j] + no_fall[j])
     if ceiling > _SHUT / 2:  # Only one label is present: it is the answer everywhere.
-        return 1.0, steps
+        return 1.0
     if level < -_SHUT / 2:
-        return -1.0, steps
-    return (level + ceiling) / 2, steps
+        return -1.0
+    return (level + ceiling) / 2
 
 
 @kernel

@@ -15,7 +15,7 @@ from plaquecp import ConformalClassifier
 from plaquecp.conformal.knn import KNN
 from tests.conformal.simulated import both_modes, every_measure
 
-LEVEL = 0.2  # With a few hundred cases, a breach shows far better here than at 0.05.
+LEVEL = 0.2  # In a hundred cases, a breach shows better here than at 0.05.
 STUDIES, NEW = 25, 4
 
 
@@ -25,13 +25,13 @@ def draw(rng, n, features=4, prevalence=0.5):
 
 
 def more_features_than_cases(rng):
-    (X, y), new = draw(rng, 20, 60), draw(rng, NEW, 60)
+    (X, y), new = draw(rng, 40, 60), draw(rng, NEW, 60)
     X[rng.random(X.shape) < 0.05] = new[0][rng.random(new[0].shape) < 0.05] = np.nan
     return {"X": X, "y": y}, new
 
 
 def one_in_ten_and_only_those_tested(rng):
-    X, y = draw(rng, 100, prevalence=0.1)
+    X, y = draw(rng, 200, prevalence=0.1)
     return {"X": X, "y": y}, draw(rng, NEW, prevalence=1)
 
 
@@ -42,12 +42,12 @@ def two_plaques_and_three_pictures(rng):
         X = X.repeat(count, axis=0) + 0.2 * rng.normal(size=(len(X) * count, 4))
         return X, y.repeat(plaques * count)
 
-    (X, y), rows = pictures(30, 2, 3), np.arange(180)
+    (X, y), rows = pictures(50, 2, 3), np.arange(300)
     return {"X": X, "y": y, "groups": rows // 6, "plaques": rows // 3 % 2}, pictures(NEW, 1, 1)
 
 
 def duplicated_rows(rng):
-    X, y = draw(rng, 30)
+    X, y = draw(rng, 40)
     return {"X": np.tile(X, (4, 1)), "y": np.tile(y, 4)}, draw(rng, NEW)
 
 
@@ -88,8 +88,7 @@ def within_bounds(p, level=LEVEL):
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_fresh_cases_keep_the_error_rate(scenario, measure, above):
     p = true_p_values(ConformalClassifier(measure, inductive_above=above), scenario)
-    assert within_bounds(p)
-    assert within_bounds(p, 0.5)
+    assert [within_bounds(p, level) for level in (0.05, 0.2, 0.5)] == [True] * 3
 
 
 def test_the_error_is_5_percent_at_95_percent_confidence():
