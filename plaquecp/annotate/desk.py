@@ -19,6 +19,7 @@ from plaquecp.io.atomic import replacing
 from plaquecp.io.outlines import editable_polygons, marked_frame, read_outlines
 from plaquecp.io.pictures import count_frames, read_scan
 from plaquecp.io.polygons import trace
+from plaquecp.io.shapes import NotAnOutline
 from plaquecp.pipeline.job import Job
 from plaquecp.pipeline.prepare import Prepared, prepare_scan
 from plaquecp.preprocess.cutout import find_outline
@@ -140,7 +141,13 @@ class Desk:
 
     def _read(self, case: Case) -> Reading:
         scan = self.scan(case.frame if case.frame is not None else marked_frame(case.outlines))
-        return Reading(case, scan, read_outlines(case.outlines, scan))
+        try:
+            return Reading(case, scan, read_outlines(case.outlines, scan))
+        except (
+            NotAnOutline
+        ):  # A report of the scan's name, which matters only until it has a plaque.
+            own = [path for path in case.outlines if path not in self.entry.others]
+            return Reading(case, scan, read_outlines(own, scan))
 
     def _borrowed(self, scan: Scan) -> list[Json]:
         return _polygons(self.entry.others, scan, tuple(map(stamp, self.entry.others)))

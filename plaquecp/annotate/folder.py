@@ -88,7 +88,9 @@ class Folder:
 
     def _find(self) -> None:
         study = find_cases([self.root], masks=self.save_to)
-        self.left_out = {why: n for why, n in study.passed_over.items() if "left out" in why}
+        # For a second reader, these would be all the first reader's outlines.
+        unlisted = {} if self.save_to else study.passed_over
+        self.left_out = {why: names for why, names in unlisted.items() if "left out" in why}
         self._scans = Counter(case.image for case in study.cases)
         self._stems = Counter(fold(split_ending(scan)[0]) for scan in self._scans)
         self._outlines = Counter(path for case in study.cases for path in case.outlines)

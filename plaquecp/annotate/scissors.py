@@ -13,8 +13,9 @@ from plaquecp.scan import Scan
 
 Point = tuple[float, float]
 
-_REACHES = (48, 96, 192, 384)
-"""A search covers the smallest of these distances that will do, so its cost is not the scan's."""
+_REACH = 80
+_STRIDES = (1, 2, 3, 5)
+"""A search goes `_REACH` strides each way, so a far point costs no more than a near one."""
 _SPECKLE_SIGMA = 3.0
 _PATH_SIGMA = 5.0
 _lock = threading.Lock()
@@ -28,28 +29,30 @@ def edge_path(scan: Scan, start: Point, end: Point) -> list[Point]:
         for a, b in (start, end)
     )
     apart = max(abs(to_x - x), abs(to_y - y))
-    reach = next((reach for reach in _REACHES if reach >= 1.2 * apart), None)
-    if reach is None or apart < 2:
+    stride = next((stride for stride in _STRIDES if stride * _REACH >= 1.2 * apart), None)
+    if stride is None or apart < 2:
         return [end]
     with _lock:
-        scissors, left, top = _searched(scan, x, y, reach)
-        contour = scissors.getContour((to_x - left, to_y - top))
+        scissors, left, top = _searched(scan, x, y, stride)
+        contour = scissors.getContour((max(to_x - left, 0) // stride, max(to_y - top, 0) // stride))
     # The raw path goes around every speckle, which would lengthen the plaque's perimeter.
-    steps = contour.reshape(-1, 1, 2).astype(np.float32)
-    even = cv2.GaussianBlur(steps, (1, 0), 0, sigmaY=_PATH_SIGMA, borderType=cv2.BORDER_REPLICATE)
+    steps = contour.reshape(-1, 1, 2).astype(np.float32) * stride
+    sigma = _PATH_SIGMA / stride
+    even = cv2.GaussianBlur(steps, (1, 0), 0, sigmaY=sigma, borderType=cv2.BORDER_REPLICATE)
     corners = cv2.approxPolyDP(even, 0.4, closed=False).reshape(-1, 2)[1:-1].tolist()
     return [*((round(left + a + 0.5, 2), round(top + b + 0.5, 2)) for a, b in corners), end]
 
 
 @lru_cache(maxsize=4)
-def _searched(scan: Scan, x: int, y: int, reach: int) -> tuple[Any, int, int]:
-    left, top = max(x - reach, 0), max(y - reach, 0)
-    window = _smoothed(scan)[top : y + reach + 1, left : x + reach + 1]
+def _searched(scan: Scan, x: int, y: int, stride: int) -> tuple[Any, int, int]:
+    reach = stride * _REACH
+    left, top = max(x - reach, x % stride), max(y - reach, y % stride)
+    window = _smoothed(scan)[top : y + reach + 1 : stride, left : x + reach + 1 : stride]
     scissors = cv2.segmentation.IntelligentScissorsMB()
-    scissors.setEdgeFeatureCannyParameters(16, 40)
-    scissors.setGradientMagnitudeMaxLimit(80)
+    scissors.setEdgeFeatureCannyParameters(16 * stride, 40 * stride)
+    scissors.setGradientMagnitudeMaxLimit(80 * stride)
     scissors.applyImage(np.ascontiguousarray(window))
-    scissors.buildMap((x - left, y - top))
+    scissors.buildMap(((x - left) // stride, (y - top) // stride))
     return scissors, left, top
 
 

@@ -68,12 +68,12 @@ function close() {
   emit("drawn");
 }
 
-async function click(at) {
+async function click(at, drawing) {
+  if (strokes !== drawing) return;
   const closing = closes(at);
   if (strokes.length && !closing && distance(at, points().at(-1)) < onScreen(3)) return;
-  const drawing = strokes;
   const path = snapping() ? await edgePath(closing ? points()[0] : at) : [at];
-  if (strokes !== drawing) return; // It was dropped meanwhile.
+  if (strokes !== drawing) return; // It was closed or dropped meanwhile.
   strokes.push(closing ? path.slice(0, -1) : path);
   if (closing) return close();
   update();
@@ -110,8 +110,9 @@ export const draw = {
   up(at) {
     if (!press) return;
     const { moved, box, at: start } = press;
+    const drawing = strokes;
     press = null;
-    if (!moved) inTurn(() => click(start));
+    if (!moved) inTurn(() => click(start, drawing));
     else if (box || distance(at, points()[0]) < length(points()) / 6) close();
   },
   doubleClick: () => inTurn(close),

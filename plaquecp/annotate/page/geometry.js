@@ -50,7 +50,9 @@ export function falloff(ring, index, reach) {
   return weights;
 }
 
-/** The ring with `stroke` in place of the stretch, between the stroke's ends, that it runs beside. */
+const size = (ring) => Math.abs(ring.reduce((sum, [x, y], i) => sum + x * ring.at(i - 1)[1] - y * ring.at(i - 1)[0], 0));
+
+/** The ring with `stroke` in place of a stretch between the stroke's ends: the larger such ring. */
 export function spliced(ring, stroke) {
   const [start, end] = [stroke[0], stroke.at(-1)].map((point) => nearestEdge(ring, point));
   const stretch = (from, to) => {
@@ -58,14 +60,8 @@ export function spliced(ring, stroke) {
     const count = (to.index - from.index + ring.length) % ring.length || (passed ? ring.length : 0);
     return Array.from({ length: count }, (_, i) => ring[(from.index + 1 + i) % ring.length]);
   };
-  const [ahead, behind] = [stretch(start, end), stretch(end, start)];
-  const stray = (from, points, to) => {
-    const path = [from.point, ...points, to.point];
-    const there = [...path, ...path.toReversed()];
-    return stroke.reduce((sum, point) => sum + nearestEdge(there, point).gap, 0);
-  };
   const path = [start.point, ...stroke.slice(1, -1), end.point];
-  return stray(start, ahead, end) <= stray(end, behind, start)
-    ? [...path, ...behind]
-    : [...path.toReversed(), ...ahead];
+  const one = [...path, ...stretch(end, start)];
+  const other = [...path.toReversed(), ...stretch(start, end)];
+  return size(one) >= size(other) ? one : other;
 }

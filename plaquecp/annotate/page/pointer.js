@@ -8,6 +8,7 @@ import { onCanvas, pan, pointOf, zoomBy } from "./view.js";
 const canvas = $("canvas");
 let panning = null;
 let space = false;
+let takers = []; // The tools that took the last two presses.
 
 export function holdSpace(held) {
   space = held;
@@ -30,6 +31,7 @@ function handle(name, handler) {
 handle("pointerdown", (event) => {
   canvas.setPointerCapture(event.pointerId);
   document.activeElement.blur();
+  takers = [state.tool, takers[0]];
   const pans = event.button !== 0 || space || !canDraw() || tool().down(pointOf(event)) === "pan";
   panning = pans ? onCanvas(event) : null;
 });
@@ -50,7 +52,9 @@ handle("pointercancel", () => {
   tool().leave();
   panning = null;
 });
-canvas.addEventListener("dblclick", (event) => canDraw() && tool().doubleClick?.(pointOf(event)));
+handle("dblclick", (event) => {
+  if (canDraw() && takers[1] === state.tool) tool().doubleClick?.(pointOf(event));
+});
 canvas.addEventListener("contextmenu", (event) => event.preventDefault());
 canvas.addEventListener(
   "wheel",

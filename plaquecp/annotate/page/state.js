@@ -43,6 +43,7 @@ function changed(changes) {
 }
 
 export function preview(changes) {
+  if (!changes && !state.live) return emit("paint");
   state.live = changes && changed(changes);
   emit("live");
 }
