@@ -17,7 +17,6 @@ from plaquecp.io.sheets import Sheet
 from plaquecp.io.study import is_sheet
 from plaquecp.pipeline.batch import rows_by_case
 from plaquecp.pipeline.job import Job
-from plaquecp.settings import Settings
 
 _CASE_LISTS = ("cases.csv", "cases.tsv", "cases.xlsx")
 
@@ -51,7 +50,7 @@ def measured_like(model: Model, study: Study, job: Job, jobs: int | None) -> Ite
             "The model's features came from another tool, so scans cannot be measured for it. "
             "Give a feature table from that tool."
         )
-    settings, cases = Settings.from_changes(recipe.settings), study.cases
+    (settings, cells), cases = recipe.for_scans(), study.cases
     tell(
         f"{counted(len(f), 'file')} passed over ({why}): {listed(f, 3)}."
         for why, f in study.passed_over.items()
@@ -59,9 +58,6 @@ def measured_like(model: Model, study: Study, job: Job, jobs: int | None) -> Ite
     if not recipe.normalized and any(case.adventitia is not None for case in cases):
         tell(["The model's training scans were not normalized, so these are not either."])
         cases = [replace(case, blood=None, adventitia=None) for case in cases]
-    if not recipe.scaled:
-        settings = replace(settings, resampling_px_per_mm=0)
     job = replace(job, families=model.families, settings=settings)
     done = with_progress(rows_by_case(cases, job, jobs), len(cases), "Measuring")
-    unscaled: Row = {} if recipe.scaled else {"px_per_mm": None, "settings": recipe.settings}
-    return (row | unscaled for row in chain.from_iterable(done))
+    return (row | cells for row in chain.from_iterable(done))

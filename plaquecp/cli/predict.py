@@ -71,7 +71,7 @@ def command(
         rows = measured_like(model, study, job, jobs)
         answers = model.predict(rows, confidence, sheet=extra, uncertain=uncertain)
 
-    tell(model.cautions(confidence))
+    tell(model.cautions(confidence, uncertain))
     write_answers(answers, model.classes, output, scored=model.method.semi_supervised)
     print(answers_summary(answers, confidence), file=sys.stderr)
     failed = sum(bool(answer.error) for answer in answers)

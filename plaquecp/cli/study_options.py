@@ -90,16 +90,16 @@ def _parse(
     }
     merged: dict[str, tuple[str, ...]] = {}
     for new, olds in _pairs(merge, "--merge", "symptomatic=stroke,TIA"):
-        merged[new] = merged.get(new, ()) + _items([olds])
+        merged[new] = merged.get(new, ()) + items([olds])
     request = Request(
         labels=labels,
         columns={role: name for role, name in columns.items() if name},
-        features=_items(features),
-        ignore=_items(ignore),
-        covariates=_items(covariates),
+        features=items(features),
+        ignore=items(ignore),
+        covariates=items(covariates),
         positive=positive,
         merge=merged,
-        unlabeled=_items(unlabeled),
+        unlabeled=items(unlabeled),
         min_follow_up=min_follow_up,
     )
     values = {name: _value(text) for name, text in _pairs(parameters, "--set", "k=7")}
@@ -128,7 +128,8 @@ def tell(notes: Iterable[str]) -> None:
         print(f"note: {note}", file=sys.stderr)
 
 
-def _items(lists: list[str] | None) -> tuple[str, ...]:
+def items(lists: list[str] | None) -> tuple[str, ...]:
+    """The entries of a repeatable option that takes lists with commas."""
     return tuple(item for text in lists or () for item in map(str.strip, text.split(",")) if item)
 
 

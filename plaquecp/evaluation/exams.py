@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +10,9 @@ import numpy as np
 from plaquecp.conformal.cases import Plaques
 from plaquecp.conformal.hashing import row_keys
 from plaquecp.errors import InputError
-from plaquecp.evaluation.names import UNKNOWN, folded, side_key
-from plaquecp.evaluation.table import Column, Table
+from plaquecp.evaluation.cells import Column, known
+from plaquecp.evaluation.names import folded, side_key
+from plaquecp.evaluation.table import Table
 from plaquecp.io.grid import name_key
 
 _BASELINE = {"baseline", "bl", "base", "screening", "initial"}
@@ -43,10 +45,7 @@ class Identities:
 
     def __init__(self, table: Table) -> None:
         self.ids = table.ids
-        self.patients, self.sides, self.visits = (
-            ["" if folded(cell) in UNKNOWN else cell for cell in table.role_text(role)]
-            for role in ("patient", "side", "visit")
-        )
+        self.patients, self.sides, self.visits = map(table.role_text, ("patient", "side", "visit"))
         self._scans = table.provenance("image") if table.is_ours else self.ids
         self.times, self.time_unit, self.time_problem = np.full(len(table), np.nan), "", ""
         if column := table.role("visit"):
@@ -78,10 +77,10 @@ class Identities:
         plaques: dict[tuple[int, str, str], int] = {}
         groups: dict[tuple[int, int, float | str], list[int]] = {}
         for row in rows:
-            known, (side, when) = folded(self.patients[row]), self.occasion(row)
-            who = (bool(known), known or self._scans[row] or self.ids[row])
+            person, (side, when) = folded(self.patients[row]), self.occasion(row)
+            who = (bool(person), person or self._scans[row] or self.ids[row])
             patient = patients.setdefault(who, len(patients))
-            own = self.ids[row] if not known else "" if side or average_sideless else str(row)
+            own = self.ids[row] if not person else "" if side or average_sideless else str(row)
             plaque = plaques.setdefault((patient, side, own), len(plaques))
             groups.setdefault((patient, plaque, when), []).append(row)
         return [
@@ -122,15 +121,22 @@ def firsts(owners: np.ndarray) -> np.ndarray:
 
 def _times(column: Column) -> tuple[np.ndarray, str]:
     """Each visit as a number, and its unit: dates, plain numbers, or names such as `month 6`."""
-    if column.is_numeric() and "date" not in name_key(column.name):
-        return column.numbers(), column.name
-    cells = ["" if cell in UNKNOWN else cell for cell in map(folded, column.text())]
+    if column.is_numeric():
+        if "date" in name_key(column.name):
+            with suppress(InputError):  # Else a count of days, or years, which is in order too.
+                return _years(column), "year"
+        return column.numbers(), f"unit of {column.name}"
+    cells = list(map(folded, known(column.text())))
     parts = [re.fullmatch(r"(\D*)(\d{1,4})(\D*)", cell) for cell in cells]
     named = all(
         part or not cell or cell in _BASELINE for cell, part in zip(cells, parts, strict=True)
     )
     if named and len({(part[1], part[3].rstrip("s")) for part in parts if part}) == 1:
         steps = (p[2] if p else 0 if c else "nan" for c, p in zip(cells, parts, strict=True))
-        return np.array(list(map(float, steps))), column.name
+        return np.array(list(map(float, steps))), f"unit of {column.name}"
+    return _years(column), "year"
+
+
+def _years(column: Column) -> np.ndarray:
     days = column.dates().astype("datetime64[D]") - np.datetime64("1970-01-01")
-    return 1970 + days / np.timedelta64(1, "D") / 365.25, "year"
+    return 1970 + days / np.timedelta64(1, "D") / 365.25

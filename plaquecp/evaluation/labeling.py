@@ -109,10 +109,15 @@ class Labeling:
     ) -> list[Exam]:
         """Take the label from event-free exams whose follow-up is short or unknown."""
         assert self._follow_up
-        if event is None or len(classes) != 2:
+        if len(classes) != 2:
+            raise InputError(
+                f"{self._path}: --min-follow-up needs two classes, not {listed(classes)}. "
+                "Correct the labels, or join them with --merge."
+            )
+        if event is None:
             raise InputError(
                 f"{self._path}: --min-follow-up must know which of {listed(classes)} is the event. "
-                "Name it with --positive, and join labels into two classes with --merge."
+                "Name it with --positive."
             )
         spans = self._follow_up.numbers()
         if not least >= 0 or (spans < 0).any():

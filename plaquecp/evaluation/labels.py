@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from plaquecp.errors import InputError
+from plaquecp.evaluation.cells import Column
 from plaquecp.evaluation.names import LABEL_LIKE, UNKNOWN, folded, listed, words
 from plaquecp.evaluation.request import Request
-from plaquecp.evaluation.table import Column, Table
+from plaquecp.evaluation.table import Table
 
 _POSITIVE = {
     *("1", "yes", "y", "true", "positive", "symptomatic", "event", "stroke", "unstable"),

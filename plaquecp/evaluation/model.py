@@ -13,6 +13,7 @@ from plaquecp.conformal.classifier import ConformalClassifier
 from plaquecp.conformal.hashing import row_keys
 from plaquecp.errors import InputError
 from plaquecp.evaluation.answers import Answer, conformal_answers
+from plaquecp.evaluation.cells import Cells
 from plaquecp.evaluation.cohort import Cohort
 from plaquecp.evaluation.exams import Exam, Identities, averaged, firsts, pictures
 from plaquecp.evaluation.method import Method, Training
@@ -21,7 +22,7 @@ from plaquecp.evaluation.predictors import Covariate, drop_infinities
 from plaquecp.evaluation.recipe import Recipe, recipes
 from plaquecp.evaluation.rows import Rows
 from plaquecp.evaluation.scores import fit_scorer, resembled
-from plaquecp.evaluation.table import Cells, Table
+from plaquecp.evaluation.table import Table
 from plaquecp.evaluation.trajectories import changes, trace
 from plaquecp.prediction import Prediction
 
@@ -132,8 +133,10 @@ class Model:
         if uncertain and not self.method.semi_supervised:
             raise InputError("--uncertain needs a model that was trained with --method s3vm.")
 
-    def cautions(self, confidence: float) -> list[str]:
+    def cautions(self, confidence: float, uncertain: bool = False) -> list[str]:
         """What limits this model's answers at a confidence."""
+        if uncertain:
+            return []
         cases = self.classifier.predictor_.cases
         sizes = np.bincount(cases.y[self.classifier.predictor_.ranked], minlength=len(self.classes))
         if self.method.pooled:
@@ -203,13 +206,15 @@ class Model:
         gaps = np.isnan(means) & ~np.isnan(self.training.values).any(axis=0)
         columns, answers = np.array(self.training.predictors.columns), []
         for place, exam in enumerate(exams):
+            answer = next(conformal) if sure[place] else Answer()
+            odd = answer.credibility is not None and answer.credibility <= 1 - confidence
             notes = {
+                "unlike every class, so the prediction is a guess": odd,
                 f"the mean of {len(exam.rows)} pictures": len(exam.rows) > 1,
                 "a training case, so this answer is optimistic": seen[place],
                 "an uncertain case, which gets a score only": not sure[place],
                 f"missing, and filled in: {listed(columns[gaps[place]], 3)}": gaps[place].any(),
             }
-            answer = next(conformal) if sure[place] else Answer()
             answers.append(replace(answer, notes="; ".join(filter(notes.get, notes))))
         if not self.method.semi_supervised:
             return answers

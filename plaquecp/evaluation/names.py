@@ -1,6 +1,7 @@
 """What names say: of columns, and of the values in them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from plaquecp.io.grid import name_key
@@ -11,9 +12,21 @@ _NUMBERED = ("", " id", " no", " number", " code")
 _SPANS = ("", " time", " days", " weeks", " months", " years")
 
 ROLES: dict[str, tuple[str, ...]] = {
-    "id": ("id", "case id", "image id", "scan id", "sample id", "plaque id", "case", "image"),
+    "id": (
+        "id",
+        "case id",
+        "image id",
+        "scan id",
+        "sample id",
+        "plaque id",
+        "record id",
+        "case no",
+        "case number",
+        "case",
+        "image",
+    ),
     "label": ("label",),
-    "patient": (*(who + end for who in _PEOPLE for end in _NUMBERED), "pid", "ptid", "mrn"),
+    "patient": (*(who + end for who in _PEOPLE for end in _NUMBERED), "pid", "ptid", "rid", "mrn"),
     "side": ("side", "laterality"),
     "visit": (
         *("scan date", "visit date", "study date", "exam date", "date"),
@@ -54,7 +67,8 @@ def words(name: str) -> str:
 
 def folded(text: str) -> str:
     """What two spellings of one value have in common: `Stroke` is `stroke`, and `1.0` is `1`."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(text.casefold().split()))
+    plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", plain)
 
 
 def side_key(side: str) -> str:

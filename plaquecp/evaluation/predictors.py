@@ -6,12 +6,13 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
-from plaquecp.columns import FAMILIES, LEADING, TEXTURE
+from plaquecp.columns import FAMILIES, LEADING, PROVENANCE, TEXTURE
 from plaquecp.conformal.groups import feature_groups
 from plaquecp.errors import InputError
+from plaquecp.evaluation.cells import Column, known_text
 from plaquecp.evaluation.names import UNKNOWN, folded, listed, suspicion
 from plaquecp.evaluation.request import Request
-from plaquecp.evaluation.table import Column, Table, refuse
+from plaquecp.evaluation.table import Table
 from plaquecp.io.grid import name_key
 
 MAX_LEVELS = 20
@@ -35,7 +36,7 @@ class Covariate:
         if not levels:
             raise InputError(f"{column.sheet.path}: {column.name} is empty for the labeled cases.")
         if column.is_numeric():
-            refuse(column.numbers_and_faults()[1])
+            column.numbers()  # Refuses a typo.
             return cls(column.name)
         if len(levels) > MAX_LEVELS:
             raise InputError(
@@ -101,6 +102,9 @@ def candidates(table: Table, request: Request, notes: list[str]) -> list[str]:
     """The table's feature columns, as far as their names and types tell."""
     sheet, leading = table.sheet, set(map(name_key, LEADING))
     free = [c for c in sheet.columns if c not in table.taken and name_key(c) not in leading]
+    dropped = [c for c in sheet.columns if name_key(c) in map(name_key, PROVENANCE)]
+    if not table.is_ours and (dropped := list(filter(sheet.is_numeric, dropped))):
+        keep(dict.fromkeys(dropped, "named like a provenance column"), notes)
     if request.ignore:
         ignored = set(pick(sheet.columns, request.ignore))
         free = [column for column in free if column not in ignored]
@@ -117,8 +121,8 @@ def objection(table: Table, column: str) -> str:
         return reason
     if table.is_ours and column.lower().partition("_")[0] not in FAMILIES:
         return "not written by extract"
-    cells = () if table.sheet.is_numeric(column) else table.sheet.text(column)
-    return "text" if set(map(folded, set(cells))) - UNKNOWN else ""
+    is_text = not table.sheet.is_numeric(column) and any(known_text(table.sheet, column))
+    return "text" if is_text else ""
 
 
 def keep(reasons: dict[str, str], notes: list[str]) -> list[str]:

@@ -42,7 +42,7 @@ def evaluation_text(result: Evaluation) -> str:
         rows = [[t.group, str(t.plaques), _estimate(t.slope, "+.3g")] for t in result.trends]
         table = _table([["group", "plaques", "mean slope"], *rows])
         blocks.append(f"Change in score per {cohort.time_unit}, over serial scans\n{table}")
-    return "\n\n".join([*blocks, _paragraphs(confounder_lines(result.confounders))])
+    return "\n\n".join([*blocks, _paragraphs(confounder_lines(result.confounders))]).rstrip()
 
 
 def paper_text(result: PaperTables) -> str:
@@ -58,7 +58,7 @@ def paper_text(result: PaperTables) -> str:
             _paragraphs([caution]),
             _paragraphs(confounder_lines(result.confounders)),
         ]
-    )
+    ).rstrip()
 
 
 def cohort_lines(cohort: Cohort, method: Method) -> list[str]:
@@ -124,7 +124,7 @@ def confounder_lines(tested: Sequence[Confounder]) -> list[str]:
         for found in tested
         if found.suspect
     ]
-    checked = f"Checked without a finding: {listed(found.name for found in tested)}."
+    checked = f"No confounder was found among: {listed(found.name for found in tested)}."
     return warnings or [checked] * bool(tested)
 
 

@@ -45,7 +45,7 @@ def test_a_planted_confounder_is_reported_and_silence_kept_without_one(evaluate)
 
 def test_s3vm_is_set_beside_the_supervised_svm(evaluate):
     text = evaluate(serial(), "--method", "s3vm").stdout
-    for part in ("sets of supervised SVM", "Later outcomes of 30", "Change in score per visit"):
+    for part in ("sets of supervised SVM", "Later outcomes of 30", "per unit of visit"):
         assert part in text
 
 

@@ -15,7 +15,7 @@ def truth(table):
 
 def test_letter_case_makes_no_new_class(read):
     table = foreign()
-    table.loc[:3, "label"] = ["ASYMPTOMATIC", "Symptomatic", " asymptomatic ", "SYMPTOMATIC"]
+    table.loc[:3, "label"] = ["ASYMPTOMATIC", "Symptomatic", " asymptomatic ", "ＳYMPTOMATIC"]
     assert labels_of(read(table)) == truth(foreign())
 
 
@@ -116,6 +116,21 @@ def test_a_sheet_may_list_the_scans_files(read):
     table = ours()
     sheet = table[["image", "label"]]
     assert read(table.assign(id=range(100, 140)), sheet).labels.tolist() == [0, 1] * 20
+
+
+def test_plaques_of_one_scan_share_its_row_unless_it_names_one_of_them(read):
+    table = ours()
+    sheet = table[["id", "image", "label"]]
+    more = ours(3, seed=1).assign(id=["case000#1", "case000#2", "case001#2"])
+    more["image"] = ["case000.png", "case000.png", "case001.png"]
+    assert read(pd.concat([more, table[1:]]), sheet).labels[:4].tolist() == [0, 0, -1, 1]
+
+
+def test_a_sheet_s_own_numbering_is_not_trusted_over_its_file_names(read):
+    table = foreign().assign(id=[f"{n:03}" for n in range(40)])
+    sheet = pd.DataFrame({"ID": range(1, 41), "file": table.id + ".png", "label": table.label})
+    with pytest.raises(InputError, match="all look like ids"):
+        read(table, sheet)
 
 
 def test_an_age_is_not_taken_for_an_id(read):

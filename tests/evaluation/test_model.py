@@ -122,11 +122,14 @@ def test_covariates_may_come_from_a_sheet(model, new, save):
 def test_a_missing_value_and_a_training_case_are_noted(model, new):
     new.loc[0, "sf_std"] = np.inf
     answers = model.predict(records(new[:2]) + records(ours().assign(sex="M")[2:3]))
-    assert [answer.notes for answer in answers] == [
-        "missing, and filled in: sf_std",
-        "",
-        "a training case, so this answer is optimistic",
-    ]
+    assert ["filled in: sf_std" in answer.notes for answer in answers] == [True, False, False]
+    assert ["a training case" in answer.notes for answer in answers] == [False, False, True]
+
+
+def test_a_case_unlike_every_class_is_noted(read):
+    model = Model.train(read(foreign(shift=20)), Method("knn"))
+    (answer,) = model.predict(records(foreign(1, seed=3).assign(a=10, b=10, c=10)))
+    assert (answer.credibility, answer.notes[:18]) == (1 / 21, "unlike every class")
 
 
 def test_a_confidence_out_of_reach_is_pointed_out(model):

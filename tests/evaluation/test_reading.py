@@ -196,6 +196,7 @@ def test_pictures_of_one_side_are_averaged(read):
     ("column", "cells", "gap"),
     [
         ("visit", [1, 1, 3, 3], 2),
+        ("date", [44000, 44000, 44365, 44365], 365),
         ("Visit", ["baseline", "BL", "month 6", "Month 6"], 6),
         ("scan date", ["2020-01-01 09:00", "2020-01-01 09:05", "2024-01-01", "2024-01-01"], 4),
     ],
