@@ -8,14 +8,12 @@ from pathlib import Path
 from plaquecp.annotate.desk import Desk
 from plaquecp.annotate.document import Json
 from plaquecp.annotate.folder import Stamp, stamp
-from plaquecp.columns import Row
 from plaquecp.errors import InputError
 from plaquecp.evaluation.model_file import load_model
 from plaquecp.evaluation.table import read_columns
 from plaquecp.io.sheets import Sheet
 from plaquecp.pipeline.job import Job
 from plaquecp.pipeline.rows import full_row
-from plaquecp.settings import Settings
 
 CONFIDENCE = 0.95
 
@@ -29,11 +27,7 @@ class Predictor:
             raise InputError(
                 f"{path}: its features came from another tool, so scans cannot be measured for it."
             )
-        settings = Settings.from_changes(recipe.settings)
-        self._unscaled: Row = {}
-        if not recipe.scaled:
-            settings = replace(settings, resampling_px_per_mm=0)
-            self._unscaled = {"px_per_mm": None, "settings": recipe.settings}
+        settings, self._cells = recipe.for_scans()
         self._job = replace(job, families=model.families, settings=settings)
         self._normalized = recipe.normalized
         self._cautions = model.cautions(CONFIDENCE)
@@ -45,7 +39,7 @@ class Predictor:
         reading, path = desk.reading(work), desk.entry.sheet
         if not self._normalized:
             reading = reading.without_references()
-        rows = [full_row(one, self._job) | self._unscaled for one in reading.prepared(self._job)]
+        rows = [full_row(one, self._job) | self._cells for one in reading.prepared(self._job)]
         needs_sheet = path and self._model.training.predictors.covariates
         with self._lock:
             sheet = self._sheet(path, stamp(path)) if path and needs_sheet else None

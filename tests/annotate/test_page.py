@@ -174,6 +174,17 @@ def test_snapped_clicks_go_around_a_corner(folder, visit):
     assert area(tab) == pytest.approx(10, rel=0.15)  # Straight lines would give 5.
 
 
+def test_a_scan_that_is_left_at_once_is_listed_as_done(folder, visit):
+    shutil.copy(folder / "a.png", folder / "b.png")
+    tab = visit()
+    tab.drag(*BLOOD[::2])
+    tab.drag(*ADVENTITIA[::2])
+    tab.click(*PLAQUE)
+    tab.page.keyboard.press("t")
+    expect(tab.page.locator("#name")).to_have_text("b")
+    expect(tab.page.locator("#count")).to_have_text("1 of 2 done")
+
+
 def test_an_open_outline_is_kept_on_going_to_the_next_scan(folder, visit):
     shutil.copy(folder / "a.png", folder / "b.png")
     tab = visit()

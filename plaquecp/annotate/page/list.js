@@ -10,6 +10,7 @@ const BATCH = 100;
 
 let ids = [];
 let listed = [];
+let edited = null;
 const progress = new Map(); // For each scan, the steps that it still needs; null if unreadable.
 
 export const link = (id) => `#${encodeURIComponent(id)}`;
@@ -54,12 +55,14 @@ export function list(all) {
   show();
 }
 
+async function count(some) {
+  const batch = await ask("progress", {}, { ids: some });
+  some.forEach((id, i) => progress.has(id) || progress.set(id, batch[i]));
+  show();
+}
+
 export async function countProgress() {
-  for (let start = 0; start < ids.length; start += BATCH) {
-    const batch = await ask("progress", {}, { ids: ids.slice(start, start + BATCH) });
-    batch.forEach((needs, i) => progress.has(ids[start + i]) || progress.set(ids[start + i], needs));
-    show();
-  }
+  for (let start = 0; start < ids.length; start += BATCH) await count(ids.slice(start, start + BATCH));
 }
 
 function note() {
@@ -78,6 +81,12 @@ $("filter").addEventListener("input", ({ target }) => {
 $("previous").onclick = () => emit("go", neighbor(-1));
 $("next").onclick = () => emit("go", neighbor(1));
 $("unfinished").onclick = () => emit("go", nextToDo());
+on("edit", () => (edited = state.scan.id));
+// A scan may be left before the result of its last edit has come.
+on("open", () => {
+  if (progress.delete(edited)) count([edited]);
+  edited = null;
+});
 on("open result", note);
 on("open", () => {
   const [top, box] = [listed.indexOf(state.scan.id) * ROW_HEIGHT, $("list")];

@@ -78,8 +78,8 @@ try {
   $("folder").textContent = folder.name;
   Object.assign($("reader"), { textContent: `Saving to ${folder.save_to}`, hidden: !folder.save_to });
   for (const [reason, files] of Object.entries(folder.left_out)) {
-    const text = `Not listed or measured, as ${reason}: ${files.slice(0, 3).join(", ")}`;
-    $("skipped").append(element("li", {}, files.length > 3 ? `${text} and ${files.length - 3} more` : text));
+    const some = files.slice(0, 2).join(", ") + (files.length > 2 ? ` and ${files.length - 2} more` : "");
+    $("skipped").append(element("li", {}, `${some}: ${reason}. A scan needs a row there to be listed.`));
   }
   list(folder.ids);
   wanted = folder.ids.includes(linked()) ? linked() : folder.ids[0];

@@ -15,7 +15,7 @@ function place(image, [left, top, width, height]) {
   context.drawImage(image, ...toScreen([left, top]), width * view.zoom, height * view.zoom);
 }
 
-function paintShape(shape, index) {
+function paintShape([index, shape]) {
   const [points, color] = [shape.points, colorOf(shape.role)];
   if (!points.length) return;
   const faint = shape.role === "other" || isElsewhere();
@@ -24,6 +24,13 @@ function paintShape(shape, index) {
   const top = points.reduce((a, b) => (b[1] < a[1] ? b : a));
   const middle = points.reduce((sum, [x]) => sum + x, 0) / points.length;
   caption(shape.label, [points.length > 4 ? top[0] : middle, top[1]], color);
+}
+
+// Where outlines share an edge, the selected one shows, or else the plaque.
+function paintShapes() {
+  const shapes = [...shown().shapes.slice(0, state.work.shapes.length).entries()];
+  const height = ([index, shape]) => (index === state.selected ? 2 : Number(shape.role === "plaque"));
+  shapes.sort((a, b) => height(a) - height(b)).forEach(paintShape);
 }
 
 function paintScaleBar(pxPerMm) {
@@ -42,7 +49,7 @@ function paint() {
   context.imageSmoothingEnabled = view.zoom < 8;
   place(picture.canvas, [0, 0, state.scan.width, state.scan.height]);
   if ($("colors").checked && !isElsewhere()) for (const { image, box } of overlays) place(image, box);
-  if ($("outlines").checked) shown().shapes.slice(0, state.work.shapes.length).forEach(paintShape);
+  if ($("outlines").checked) paintShapes();
   if (state.result?.px_per_mm) paintScaleBar(state.result.px_per_mm);
   if (!isElsewhere()) tool().paint();
 }
