@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import Option, echo
 
 from plaquecp.cli.output import refuse_to_overwrite
 from plaquecp.cli.progress import with_progress
@@ -46,11 +46,16 @@ def command(
     if protocol == "paper":
         tables = paper_tables(cohort, with_progress)
         tell(tables.notes)
-        print(as_json(tables) if json else text.paper_text(tables))
+        _show(as_json(tables) if json else text.paper_text(tables))
         return
     result = evaluate(cohort, method)
     tell(result.notes)
-    print(as_json(result) if json else text.evaluation_text(result), flush=True)
+    _show(as_json(result) if json else text.evaluation_text(result))
     if predictions:
         scored = method.semi_supervised
         write_answers(result.answers(), cohort.classes, predictions, labeled=True, scored=scored)
+
+
+def _show(results: str) -> None:
+    """In UTF-8, like the tables: the locale's encoding may not hold a label."""
+    echo(results.encode(errors="replace"))

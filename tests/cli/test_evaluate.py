@@ -1,4 +1,5 @@
 import json
+import os
 
 import numpy as np
 import pandas as pd
@@ -79,6 +80,12 @@ def test_bad_input_ends_in_a_message_and_exit_2(run, tmp_path):
     done = run("evaluate", tmp_path / "one.csv")
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.startswith("error: ") and "one.csv" in done.stderr
+
+
+def test_any_label_prints_in_any_locale(run, tmp_path):
+    foreign().assign(label=["да", "нет"] * 20).to_csv(tmp_path / "t.csv", index=False)
+    done = run("evaluate", tmp_path / "t.csv", env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert "20 да, 20 нет" in done.stdout
 
 
 def test_the_publishers_own_sheet_needs_no_option(evaluate, shared, tmp_path):
