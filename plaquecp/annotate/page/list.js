@@ -55,9 +55,9 @@ export function list(all) {
   show();
 }
 
-async function count(some) {
+async function count(some, again = false) {
   const batch = await ask("progress", {}, { ids: some });
-  some.forEach((id, i) => progress.has(id) || progress.set(id, batch[i]));
+  some.forEach((id, i) => (again || !progress.has(id)) && progress.set(id, batch[i]));
   show();
 }
 
@@ -84,7 +84,7 @@ $("unfinished").onclick = () => emit("go", nextToDo());
 on("edit", () => (edited = state.scan.id));
 // A scan may be left before the result of its last edit has come.
 on("open", () => {
-  if (progress.delete(edited)) count([edited]);
+  if (edited) count([edited], true);
   edited = null;
 });
 on("open result", note);
