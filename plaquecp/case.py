@@ -27,6 +27,7 @@ class Case:
     """The frame of a cine loop, counted from 1."""
     problem: str = ""
     """Why the case cannot be measured, where its sheet row or its file names already show it."""
+    visit: str = ""
 
 
 @dataclass(frozen=True)

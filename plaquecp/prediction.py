@@ -42,9 +42,11 @@ class Prediction:
         return self.p.max(axis=1)
 
     def sets(self, confidence: float = 0.95) -> np.ndarray:
-        """Which labels stay in each case's set (cases x classes). The forced label always does."""
+        """Which labels stay in each case's set (cases x classes).
+
+        The label with the largest p-value always does, and so does any that ties with it.
+        """
         if not 0 < confidence < 1:
             raise InputError(f"Confidence must be between 0 and 1, as in 0.95, not {confidence}.")
-        kept = self.p > round(1 - confidence, 12)  # In floats, 1 - 0.9 falls short of 0.1.
-        kept[np.arange(len(kept)), self.p.argmax(axis=1)] = True
-        return kept
+        significance = round(1 - confidence, 12)  # In floats, 1 - 0.9 falls short of 0.1.
+        return (self.p > significance) | (self.p == self.credibility[:, None])

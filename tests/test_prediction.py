@@ -37,3 +37,7 @@ def test_confidence_is_a_share(confidence):
 def test_malformed_p_values_are_refused(p):
     with pytest.raises(InputError, match="p-values"):
         Prediction([0, 1], p)
+
+
+def test_a_tie_is_never_certain():
+    assert Prediction(["a", "b"], [[0.03, 0.03]]).sets(0.95).tolist() == [[True, True]]

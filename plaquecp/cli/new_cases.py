@@ -14,11 +14,9 @@ from plaquecp.evaluation.model import Model
 from plaquecp.evaluation.names import counted, listed
 from plaquecp.evaluation.table import read_columns
 from plaquecp.io.sheets import Sheet
-from plaquecp.io.study import is_sheet
+from plaquecp.io.study import CASE_LISTS, is_sheet
 from plaquecp.pipeline.batch import rows_by_case
 from plaquecp.pipeline.job import Job
-
-_CASE_LISTS = ("cases.csv", "cases.tsv", "cases.xlsx")
 
 
 def feature_table(model: Model, sources: Sequence[Path]) -> Sheet | None:
@@ -39,7 +37,7 @@ def case_list(sources: Sequence[Path]) -> Path | None:
     if len(sources) > 1:
         return None
     files = sorted(sources[0].iterdir()) if sources[0].is_dir() else []
-    lists = [file for file in files if file.name.lower() in _CASE_LISTS]
+    lists = [file for file in files if file.name.lower() in CASE_LISTS]
     return next((path for path in lists or sources if path.is_file() and is_sheet(path)), None)
 
 

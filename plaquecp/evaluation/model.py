@@ -92,7 +92,6 @@ class Model:
         predictors = self.training.predictors
         others = [
             *LEADING,
-            "visit",
             *self.columns.values(),
             *(c.name for c in predictors.covariates),
         ]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from plaquecp.columns import VISIT_NAMES
 from plaquecp.io.grid import name_key
 from plaquecp.io.numerals import MISSING
 
@@ -28,11 +29,7 @@ ROLES: dict[str, tuple[str, ...]] = {
     "label": ("label",),
     "patient": (*(who + end for who in _PEOPLE for end in _NUMBERED), "pid", "ptid", "rid", "mrn"),
     "side": ("side", "laterality"),
-    "visit": (
-        *("scan date", "visit date", "study date", "exam date", "date"),
-        *(f"visit{end}" for end in (*_SPANS, " no", " number", " month", " year")),
-        "time point",
-    ),
+    "visit": VISIT_NAMES,
     "site": ("site", "center", "centre", "hospital", "institution", "scanner"),
     "follow-up": tuple(f"follow up{span}" for span in _SPANS),
     "later-outcome": ("later outcome",),

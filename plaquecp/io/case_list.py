@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import replace
 
 from plaquecp.case import Case
+from plaquecp.columns import VISIT_NAMES
 from plaquecp.errors import InputError
 from plaquecp.io.filenames import fold, split_ending
 from plaquecp.io.listing import describe, is_within, path_id, shown
@@ -22,6 +23,7 @@ _HEADINGS = {
     "patient": ("patient", "patient_id", "subject", "subject_id"),
     "side": ("side", "laterality"),
     "label": ("label", "class"),
+    "visit": VISIT_NAMES,
     "px_per_mm": ("px_per_mm", "px/mm", "pixels_per_mm", "pixels/mm"),
     "blood": ("blood", "blood_level"),
     "adventitia": ("adventitia", "adventitia_level"),
@@ -110,6 +112,7 @@ class _Rows:
             numbers.get("adventitia"),
             int(numbers["frame"]) if "frame" in numbers else None,
             f"{self._sheet.path.name}, {faults[0]}" if faults else "",
+            text["visit"],
         )
 
     def _masks(self, cell: str, image: str) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from plaquecp.io.mask_names import scan_core
 from plaquecp.io.pairing import Pairing, Search
 
 _SHEET_ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet", ".xlsm", ".xls", ".ods")
-_CASE_LISTS = ("cases.csv", "cases.xlsx", "cases.tsv")
+CASE_LISTS = ("cases.csv", "cases.xlsx", "cases.tsv")
 
 _ORPHAN = "a mask or outline with no scan of its name"
 _UNUSED = "an outline that no case uses"
@@ -151,7 +151,7 @@ def _add_case_list(found: _Found, files: list[File], search: Search) -> str | No
     lists = {
         file.path: cases
         for file in files
-        if file.name.lower() in _CASE_LISTS
+        if file.name.lower() in CASE_LISTS
         and (cases := _from_sheet(file.path, found.root, search)) is not None
     }
     if not lists:

@@ -83,6 +83,7 @@ def blank_row(case: Case, job: Job) -> Row:
         "patient": case.patient,
         "side": case.side,
         "label": case.label,
+        "visit": case.visit,
         "image": _relative(case.image, case),
         "settings": job.settings.changes(),
         "table_version": TABLE_VERSION,

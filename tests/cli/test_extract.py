@@ -125,3 +125,13 @@ def test_extract_loads_only_what_it_needs(samples):
     modules = loaded("extract", samples, "--jobs", "1")
     assert "numba" in modules
     assert not modules & {"pandas", "sklearn", "skimage", "matplotlib", "pydicom"}
+
+
+def test_serial_scans_stay_apart_without_the_case_list(run, samples, tmp_path):
+    lines = [
+        f"{samples}/simulated_{n + 1:02}.png,P{n % 30},left,{'ab'[n % 2]},{2020 + n // 30}-03-01"
+        for n in range(60)
+    ]
+    (tmp_path / "list.csv").write_text("\n".join(["image,patient,side,label,Scan date", *lines]))
+    run("extract", tmp_path / "list.csv", "--families", "sf", "-o", tmp_path / "table.csv")
+    assert "60 cases of 30 patients" in run("evaluate", tmp_path / "table.csv").stdout
