@@ -58,7 +58,7 @@ def parse_labelme(document: Any) -> Drawing:
         shapes.append(Shape(name, polygon, group=None if group is None else str(group)))
     rows, columns = document.get("imageHeight"), document.get("imageWidth")
     size = (int(rows), int(columns)) if rows and columns else None
-    return Drawing(shapes, size, *_details(document.get("plaquecp") or {}))
+    return Drawing(shapes, size, *_details(document.get("plaquecp") or {}), "plaquecp" in document)
 
 
 def _polygon(kind: str, points: np.ndarray) -> np.ndarray:

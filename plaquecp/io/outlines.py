@@ -26,6 +26,7 @@ from plaquecp.scan import Outlines, Region, Scan
 class _Rank(IntEnum):
     """Of two files that outline the same thing, the lower rank is used."""
 
+    EDITED = -1
     MASK = 0
     LABELME = 1
     IMAGEJ = 2
@@ -136,7 +137,8 @@ def _parsed(file: BinaryIO) -> tuple[_Rank, Drawing | Volume]:
         return _Rank.IMAGEJ, imagej.read_roi(_whole(file))
     text = _whole(file).decode(json.detect_encoding(head), "replace")
     if text.lstrip().startswith("{"):
-        return _Rank.LABELME, read_labelme(text)
+        drawing = read_labelme(text)
+        return _Rank.EDITED if drawing.edited else _Rank.LABELME, drawing
     if "\0" in text:
         raise InputError(
             "is damaged, or is not a mask picture, an ImageJ ROI, LabelMe JSON, a vertex list, "
@@ -197,11 +199,11 @@ def _plaques(files: list[_File]) -> dict[str, tuple[Part, _File]]:
 
 
 def _plaque_files(files: list[_File]) -> list[_File]:
-    """Masks if there are any, else outline files; one of those with one name or one outline."""
+    """Edits, else masks, else outline files; one of those with one name or one outline."""
     having = [file for file in files if file.parts_of(None)]
     chosen: dict[str, _File] = {}
     for file in having:
-        if file.rank > having[0].rank == _Rank.MASK:
+        if file.rank > having[0].rank <= _Rank.MASK:
             break
         if any(_agree(other, file) for other in chosen.values()):
             continue

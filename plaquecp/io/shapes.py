@@ -53,6 +53,8 @@ class Drawing:
     """Any of `px_per_mm`, `patient`, `side` and `label`."""
     frame: int | None = None
     """The frame that the whole file is about."""
+    edited: bool = False
+    """Whether the outlining page saved it. That holds a mask's outline only once it is changed."""
 
     def __post_init__(self) -> None:
         limits.check_count(len(self.shapes), limits.MAX_SHAPES, "shapes")

@@ -60,21 +60,19 @@ def test_references_normalize_a_masked_plaque_without_copying_it(masked):
     assert labels == ["blood", "adventitia"]
 
 
-def test_a_mask_that_wins_over_an_edit_is_named(masked):
+def test_an_edit_wins_over_a_mask(masked):
     folder, name = masked
     result = Page(folder).save(name, shapes=[shape("plaque", WALL)])
-    assert gsm(result) == extracted(folder) == [40]
-    (notice,) = result["notices"]
-    assert "plaque is NOT measured" in notice and ".png" in notice
+    assert (gsm(result), extracted(folder), result["notices"]) == ([60], [60], [])
 
 
-def test_an_edit_counts_once_the_mask_is_gone(folder):
+def test_a_masks_notice_goes_with_the_mask(folder):
     write(folder / "a_mask.png", mask(PLAQUE))
     page = Page(folder)
-    page.save(shapes=[shape("plaque", WALL)])
+    assert "a_mask.png" in page.save(shapes=[])["notices"][0]
     (folder / "a_mask.png").unlink()
     result = page.open()["result"]
-    assert (gsm(result), result["notices"]) == ([60], [])
+    assert (gsm(result), result["notices"]) == ([], [])
 
 
 def test_deleting_a_masks_outline_says_that_it_is_still_measured(folder):
