@@ -7,7 +7,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -74,8 +73,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for name in COMMANDS:
-    if find_spec(f"plaquecp.cli.{name}"):
-        app.command(name)(_without_tracebacks(import_module(f"plaquecp.cli.{name}").command))
+    app.command(name)(_without_tracebacks(import_module(f"plaquecp.cli.{name}").command))
 
 
 def main() -> None:
