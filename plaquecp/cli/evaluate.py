@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option, echo
+from typer import Option
 
 from plaquecp.cli.output import refuse_to_overwrite
 from plaquecp.cli.progress import with_progress
-from plaquecp.cli.study_options import StudyOptions, tell, with_study_options
+from plaquecp.cli.report_file import report_file
+from plaquecp.cli.study_options import StudyOptions, show, tell, with_study_options
 from plaquecp.errors import InputError
 
 
@@ -22,6 +23,9 @@ def command(
         Path | None, Option(metavar="FILE", help="Write each case's held-out result to this table.")
     ] = None,
     json: Annotated[bool, Option("--json", help="Print JSON in place of text.")] = False,
+    report: Annotated[
+        Path | None, Option(metavar="FILE.html", help="Write the study page, with its figures.")
+    ] = None,
 ) -> None:
     """Measure how well a table's features predict its labels, holding out each patient in turn."""
     from plaquecp.evaluation import text
@@ -29,7 +33,7 @@ def command(
     from plaquecp.evaluation.evaluate import evaluate
     from plaquecp.evaluation.export import as_json
     from plaquecp.evaluation.method import Method
-    from plaquecp.evaluation.paper import paper_tables
+    from plaquecp.evaluation.paper import PaperTables, paper_tables
     from plaquecp.evaluation.reading import read_cohort
 
     method = Method(**study.method)
@@ -39,23 +43,23 @@ def command(
             "--protocol paper runs its own methods on its own features, so it takes no --method, "
             "--set, --covariates or --predictions."
         )
-    if predictions:
-        refuse_to_overwrite(predictions, study.inputs)
-    cohort = read_cohort(study.table, study.request)
-    tell(text.cohort_notes(cohort))
-    if protocol == "paper":
-        tables = paper_tables(cohort, with_progress)
-        tell(tables.notes)
-        _show(as_json(tables) if json else text.paper_text(tables))
+    for path in filter(None, [predictions, report]):
+        refuse_to_overwrite(path, study.inputs)
+    with report_file(report) as page:
+        cohort = read_cohort(study.table, study.request)
+        tell(text.cohort_notes(cohort))
+        result = (
+            paper_tables(cohort, with_progress) if protocol == "paper" else evaluate(cohort, method)
+        )
+        tell(result.notes)
+        if page:
+            from plaquecp.report.study import write_study_page
+
+            write_study_page(page, result, with_progress)
+    if isinstance(result, PaperTables):
+        show(as_json(result) if json else text.paper_text(result))
         return
-    result = evaluate(cohort, method)
-    tell(result.notes)
-    _show(as_json(result) if json else text.evaluation_text(result))
+    show(as_json(result) if json else text.evaluation_text(result))
     if predictions:
         scored = method.semi_supervised
         write_answers(result.answers(), cohort.classes, predictions, labeled=True, scored=scored)
-
-
-def _show(results: str) -> None:
-    """In UTF-8, like the tables: the locale's encoding may not hold a label."""
-    echo(results.encode(errors="replace"))

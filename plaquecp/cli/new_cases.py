@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from plaquecp.case import Study
 from plaquecp.cli.progress import with_progress
@@ -17,6 +18,9 @@ from plaquecp.io.sheets import Sheet
 from plaquecp.io.study import CASE_LISTS, is_sheet
 from plaquecp.pipeline.batch import rows_by_case
 from plaquecp.pipeline.job import Job
+
+if TYPE_CHECKING:
+    from plaquecp.report.cases import CasePages
 
 
 def feature_table(model: Model, sources: Sequence[Path]) -> Sheet | None:
@@ -41,7 +45,9 @@ def case_list(sources: Sequence[Path]) -> Path | None:
     return next((path for path in lists or sources if path.is_file() and is_sheet(path)), None)
 
 
-def measured_like(model: Model, study: Study, job: Job, jobs: int | None) -> Iterator[Row]:
+def measured_like(
+    model: Model, study: Study, job: Job, jobs: int | None, pages: "CasePages | None"
+) -> Iterator[Row]:
     """Measure scans by the model's recipe, setting aside what the training scans did not have."""
     if not (recipe := model.recipe):
         raise InputError(
@@ -57,5 +63,6 @@ def measured_like(model: Model, study: Study, job: Job, jobs: int | None) -> Ite
         tell(["The model's training scans were not normalized, so these are not either."])
         cases = [replace(case, blood=None, adventitia=None) for case in cases]
     job = replace(job, families=model.families, settings=settings)
-    done = with_progress(rows_by_case(cases, job, jobs), len(cases), "Measuring")
+    measure = pages.rows_by_case if pages else rows_by_case
+    done = with_progress(measure(cases, job, jobs), len(cases), "Measuring")
     return (row | cells for row in chain.from_iterable(done))

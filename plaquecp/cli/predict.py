@@ -1,6 +1,7 @@
 """`plaquecp predict`."""
 
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -40,6 +41,9 @@ def command(
             "--uncertain", help="s3vm: the cases are like the unlabeled ones; give scores only."
         ),
     ] = False,
+    report: Annotated[
+        Path | None, Option(metavar="DIR", help="Write a printable page for each case here.")
+    ] = None,
     masks: options.Masks = None,
     mask_suffix: options.MaskSuffix = None,
     outline: options.Outline = "auto",
@@ -63,16 +67,27 @@ def command(
     table = feature_table(model, sources)
     sheet = sheet or (None if table else case_list(sources))
     extra = read_columns(sheet, model.columns) if sheet else None
-    if table:
-        answers = model.predict_table(table, confidence, sheet=extra, uncertain=uncertain)
-    else:
-        study = find_cases(sources, masks=masks, mask_suffix=mask_suffix)
-        job = Job(outline=outline, px_per_mm=px_per_mm, normalized=normalized)
-        rows = measured_like(model, study, job, jobs)
-        answers = model.predict(rows, confidence, sheet=extra, uncertain=uncertain)
+    with ExitStack() as stack:
+        pages = None
+        if report:
+            from plaquecp.report.cases import case_pages
 
-    tell(model.cautions(confidence, uncertain))
-    write_answers(answers, model.classes, output, scored=model.method.semi_supervised)
+            pages = stack.enter_context(case_pages(report, model))
+        if table:
+            answers = model.predict_table(table, confidence, sheet=extra, uncertain=uncertain)
+            if pages:
+                pages.read(table, extra)
+        else:
+            study = find_cases(sources, masks=masks, mask_suffix=mask_suffix)
+            job = Job(outline=outline, px_per_mm=px_per_mm, normalized=normalized)
+            rows = measured_like(model, study, job, jobs, pages)
+            answers = model.predict(rows, confidence, sheet=extra, uncertain=uncertain)
+        cautions = model.cautions(confidence, uncertain)
+        tell(["The model was trained on simulated scans."] * model.simulated + cautions)
+        write_answers(answers, model.classes, output, scored=model.method.semi_supervised)
+        if pages:
+            index = pages.write(answers, confidence, cautions)
+            print(f"Wrote a page for each case; {index} lists them.", file=sys.stderr)
     print(answers_summary(answers, confidence), file=sys.stderr)
     failed = sum(bool(answer.error) for answer in answers)
     raise Exit(2 if failed == len(answers) else 1 if failed else 0)

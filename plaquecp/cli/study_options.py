@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from typer import Argument, Option
+from typer import Argument, Option, echo
 
 from plaquecp.errors import InputError
 from plaquecp.evaluation.request import Request
@@ -121,6 +121,11 @@ def with_study_options(command: Callable[..., None]) -> Callable[..., None]:
     expanded.__annotations__ = {each.name: each.annotation for each in parameters}
     expanded.__doc__ = command.__doc__
     return expanded
+
+
+def show(results: str) -> None:
+    """In UTF-8, like the tables: the locale's encoding may not hold a label."""
+    echo(results.encode(errors="replace"))
 
 
 def tell(notes: Iterable[str]) -> None:

@@ -60,6 +60,8 @@ class Cohort:
     """Whether a patient's rows with no side were taken for pictures of one plaque."""
     time_unit: str = ""
     notes: tuple[str, ...] = ()
+    names_patients: bool = False
+    simulated: bool = False
 
     @cached_property
     def owners(self) -> np.ndarray:

@@ -1,20 +1,13 @@
 """Results as JSON."""
 
-import json
-import math
-from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
 from typing import Any
 
 import numpy as np
 
 from plaquecp.evaluation.cohort import Cohort
 from plaquecp.evaluation.evaluate import Evaluation
+from plaquecp.evaluation.layout import json_text
 from plaquecp.evaluation.paper import PaperTables
-from plaquecp.version import __version__
-
-SCHEMA = 1
-"""Rises when a key changes its meaning or goes."""
 
 
 def as_json(result: Evaluation | PaperTables) -> str:
@@ -27,21 +20,20 @@ def as_json(result: Evaluation | PaperTables) -> str:
         else ("method", "metrics", "supervised", "foresight", "trends", "trajectories")
     )
     document = {
-        "schema": SCHEMA,
-        "plaquecp": __version__,
         "protocol": "paper" if paper else "default",
         "cohort": _summary(cohort),
         **{part: getattr(result, part) for part in parts},
         "confounders": result.confounders,
         "notes": cohort.notes + result.notes,
     }
-    return json.dumps(_plain(document), indent=2, allow_nan=False)
+    return json_text(document)
 
 
 def _summary(cohort: Cohort) -> dict[str, Any]:
     sizes = np.bincount(cohort.labels[cohort.labeled]).tolist()
     return {
         "table": cohort.source,
+        "simulated": cohort.simulated,
         **vars(cohort.flow),
         "cases": sum(sizes),
         "patients": len(set(cohort.patients[cohort.labeled])),
@@ -52,13 +44,3 @@ def _summary(cohort: Cohort) -> dict[str, Any]:
         "recipe": cohort.recipe,
         "time_unit": cohort.time_unit,
     }
-
-
-def _plain(value: Any) -> Any:
-    if is_dataclass(value):
-        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
-    if isinstance(value, Mapping):
-        return {name: _plain(item) for name, item in value.items()}
-    if isinstance(value, tuple | list):
-        return list(map(_plain, value))
-    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -34,21 +34,26 @@ def share(hits: np.ndarray, patients: np.ndarray) -> Estimate:
 def auc(scores: np.ndarray, positive: np.ndarray, patients: np.ndarray) -> Estimate:
     """The area under the ROC curve, with DeLong's interval on the logit scale.
 
-    The cases of one patient are summed first, as in Obuchowski (1997).
+    The cases of one patient are summed first, as in Obuchowski (1997). Where `scores` and
+    `positive` have a row for each of several curves, it is their mean area.
     """
-    ill, well = scores[positive], scores[~positive]
-    if not len(ill) or not len(well):
+    if not (positive.any(axis=-1) & ~positive.all(axis=-1)).all():
         return UNDEFINED
-    beats, beaten = _share_below(ill, well), 1 - _share_below(well, ill)
-    value, influence = float(beats.mean()), np.zeros(len(scores))
-    sizes = [len(np.unique(patients[side])) for side in (positive, ~positive)]
-    for side, placed, size in zip((positive, ~positive), (beats, beaten), sizes, strict=True):
-        influence[side] = (placed - value) / len(placed) * np.sqrt(size / max(size - 1, 1))
-    error = np.linalg.norm(np.bincount(np.unique(patients, return_inverse=True)[1], influence))
-    if error < 1e-12 or min(sizes) < 2:  # No spread to go by: as sure as the smaller class allows.
-        return _wilson(value, min(sizes))
+    value, influence, fewest = _placements(scores, positive, patients)
+    error = np.linalg.norm(influence)
+    if error < 1e-12 or fewest < 2:  # No spread to go by: as sure as the smaller class allows.
+        return _wilson(value, fewest)
     reach = _Z * error / (value * (1 - value))
     return Estimate(value, float(expit(logit(value) - reach)), float(expit(logit(value) + reach)))
+
+
+def auc_difference(
+    first: np.ndarray, second: np.ndarray, positive: np.ndarray, patients: np.ndarray
+) -> Estimate:
+    """The `auc` of one score less that of another for the same cases, with a paired interval."""
+    (a, on_a, _), (b, on_b, _) = (_placements(s, positive, patients) for s in (first, second))
+    reach = _Z * float(np.linalg.norm(on_a - on_b))
+    return Estimate(a - b, a - b - reach, a - b + reach)
 
 
 def mean(values: np.ndarray, patients: np.ndarray) -> Estimate:
@@ -65,6 +70,22 @@ def _wilson(value: float, count: float) -> Estimate:
     reach = np.sqrt(prior * value * (1 - value) + prior**2 / 4)
     low, high = (np.array([-reach, reach]) + value + prior / 2) / (1 + prior)
     return Estimate(value, float(np.clip(low, 0, value)), float(np.clip(high, value, 1)))
+
+
+def _placements(
+    scores: np.ndarray, positive: np.ndarray, patients: np.ndarray
+) -> tuple[float, np.ndarray, int]:
+    """The mean area, each patient's influence on it, and the patients of the smallest side."""
+    codes = np.unique(patients, return_inverse=True)[1]
+    areas, influence, sizes = [], np.zeros(len(codes)), []
+    for score, ill in zip(np.atleast_2d(scores), np.atleast_2d(positive), strict=True):
+        beats = _share_below(score[ill], score[~ill])
+        beaten = 1 - _share_below(score[~ill], score[ill])
+        areas.append(beats.mean())
+        for side, placed in ((ill, beats), (~ill, beaten)):
+            sizes.append(size := len(np.unique(codes[side])))
+            influence[side] += (placed - areas[-1]) / len(placed) * np.sqrt(size / max(size - 1, 1))
+    return float(np.mean(areas)), np.bincount(codes, influence) / len(areas), min(sizes)
 
 
 def _share_below(scores: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -26,6 +26,8 @@ from plaquecp.evaluation.table import Table
 from plaquecp.evaluation.trajectories import changes, trace
 from plaquecp.prediction import Prediction
 
+UNLIKE = "unlike every class, so the prediction is a guess"
+
 
 @dataclass(frozen=True, eq=False)
 class Model:
@@ -40,6 +42,8 @@ class Model:
     columns: Mapping[str, str]
     """The id, patient, side and visit columns that were named in training."""
     average_sideless: bool = True
+    simulated: bool = False
+    """Whether its training cases were."""
 
     @classmethod
     def train(cls, cohort: Cohort, method: Method | None = None) -> "Model":
@@ -59,9 +63,8 @@ class Model:
         )
         rows = np.flatnonzero(cohort.labeled[cohort.owners])[order]
         clinical = {name: values[rows] for name, values in cohort.clinical.items()}
-        return cls(
-            method, training, cohort.recipe, clinical, cohort.columns, cohort.average_sideless
-        )
+        rest = cohort.columns, cohort.average_sideless, cohort.simulated
+        return cls(method, training, cohort.recipe, clinical, *rest)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -136,12 +139,7 @@ class Model:
         """What limits this model's answers at a confidence."""
         if uncertain:
             return []
-        cases = self.classifier.predictor_.cases
-        sizes = np.bincount(cases.y[self.classifier.predictor_.ranked], minlength=len(self.classes))
-        if self.method.pooled:
-            sizes[:] = sizes.sum()
-        # The smallest p-value that a class can get.
-        floors = Prediction(np.array([*self.classes, ""]), np.append(1 / (sizes + 1), 1)[None])
+        floors = Prediction(np.array([*self.classes, ""]), np.append(self._floors, 1)[None])
         stuck = np.array(self.classes)[floors.sets(confidence)[0, :-1]]
         notes = {
             f"The model has too few cases to ever exclude {listed(stuck)} at {confidence * 100:g}% "
@@ -204,11 +202,12 @@ class Model:
         conformal = iter(conformal_answers(self.classes, p, confidence))
         gaps = np.isnan(means) & ~np.isnan(self.training.values).any(axis=0)
         columns, answers = np.array(self.training.predictors.columns), []
+        low = np.maximum(1 - confidence, self._floors) + 1e-12  # A small class allows no less.
         for place, exam in enumerate(exams):
             answer = next(conformal) if sure[place] else Answer()
-            odd = answer.credibility is not None and answer.credibility <= 1 - confidence
+            odd = bool(answer.p) and (list(answer.p.values()) <= low).all()
             notes = {
-                "unlike every class, so the prediction is a guess": odd,
+                UNLIKE: odd,
                 f"the mean of {len(exam.rows)} pictures": len(exam.rows) > 1,
                 "a training case, so this answer is optimistic": seen[place],
                 "an uncertain case, which gets a score only": not sure[place],
@@ -225,6 +224,15 @@ class Model:
             )
             for place, (a, s) in enumerate(zip(answers, scores.tolist(), strict=True))
         ]
+
+    @cached_property
+    def _floors(self) -> np.ndarray:
+        """The smallest p-value that each class can get."""
+        predictor = self.classifier.predictor_
+        sizes = np.bincount(predictor.cases.y[predictor.ranked], minlength=len(self.classes))
+        if self.method.pooled:
+            sizes[:] = sizes.sum()
+        return 1 / (sizes + 1)
 
     @cached_property
     def _scorer(self) -> Pipeline:

@@ -46,6 +46,7 @@ def save_model(model: Model, path: str | Path) -> None:
         "clinical": list(model.clinical),
         "columns": dict(model.columns),
         "average_sideless": model.average_sideless,
+        "simulated": model.simulated,
     }
     arrays = {
         "values": training.values,
@@ -131,6 +132,7 @@ def _model(archive: zipfile.ZipFile) -> Model:
         dict(zip(clinical, measures, strict=True)),
         {role: _names([name])[0] for role, name in about["columns"].items()},
         bool(about["average_sideless"]),
+        bool(about.get("simulated")),
     )
     model.classifier  # noqa: B018 - Fitting checks the parameters, while the file can be named.
     return model

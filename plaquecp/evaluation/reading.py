@@ -22,6 +22,7 @@ from plaquecp.evaluation.predictors import (
 )
 from plaquecp.evaluation.recipe import shared_recipe
 from plaquecp.evaluation.request import Request
+from plaquecp.evaluation.simulated import any_simulated
 from plaquecp.evaluation.table import Table, read_columns, refuse
 
 _WHO_AND_WHEN = ("id", "patient", "side", "visit")
@@ -102,6 +103,8 @@ def read_cohort(path: str | Path, request: Request | None = None) -> Cohort:
         average_sideless=average_sideless,
         time_unit=who.time_unit,
         notes=tuple(notes),
+        names_patients=any(who.patients),
+        simulated=any_simulated(table.ids + table.provenance("image")),
     )
 
 

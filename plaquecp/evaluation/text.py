@@ -11,11 +11,18 @@ from plaquecp.evaluation.cohort import Cohort
 from plaquecp.evaluation.confounders import Confounder
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.intervals import Estimate
+from plaquecp.evaluation.layout import aligned, estimate_text
 from plaquecp.evaluation.method import Method
 from plaquecp.evaluation.metrics import CONFIDENCES, Discrimination, Metrics
 from plaquecp.evaluation.names import counted, listed
 from plaquecp.evaluation.paper import Grid, PaperTables
 from plaquecp.evaluation.scores import resembled
+
+GRID_CAUTION = (
+    "* The best mean of accuracy and the three certainties. It was picked on these same cases, "
+    "so its figures are optimistic. Errors of pooled leave-one-out p-values match their level "
+    "by construction, and are no evidence of validity."
+)
 
 _WIDTH = 100
 
@@ -39,23 +46,18 @@ def evaluation_text(result: Evaluation) -> str:
         cases = counted(later.supervised.cases, "unlabeled case")
         blocks.append(f"Later outcomes of {cases}, foretold at the first visit\n{table}")
     if result.trends:
-        rows = [[t.group, str(t.plaques), _estimate(t.slope, "+.3g")] for t in result.trends]
-        table = _table([["group", "plaques", "mean slope"], *rows])
+        rows = [[t.group, str(t.plaques), estimate_text(t.slope, "+.3g")] for t in result.trends]
+        table = aligned([["group", "plaques", "mean slope"], *rows])
         blocks.append(f"Change in score per {cohort.time_unit}, over serial scans\n{table}")
     return "\n\n".join([*blocks, _paragraphs(confounder_lines(result.confounders))]).rstrip()
 
 
 def paper_text(result: PaperTables) -> str:
-    caution = (
-        "* The best mean of accuracy and the three certainties. It was picked on these same cases, "
-        "so its figures are optimistic. Errors of pooled leave-one-out p-values match their level "
-        "by construction, and are no evidence of validity."
-    )
     return "\n\n".join(
         [
             _paragraphs(cohort_lines(result.cohort, Method())[:-1]),
             *(table for grid in result.grids for table in _paper_tables(grid)),
-            _paragraphs([caution]),
+            _paragraphs([GRID_CAUTION]),
             _paragraphs(confounder_lines(result.confounders)),
         ]
     ).rstrip()
@@ -64,7 +66,8 @@ def paper_text(result: PaperTables) -> str:
 def cohort_lines(cohort: Cohort, method: Method) -> list[str]:
     """The flow of cases and, last, the predictors."""
     flow, sizes = cohort.flow, np.bincount(cohort.labels[cohort.labeled])
-    lines = [f"Table: {cohort.source}, {counted(flow.rows, 'row')}"]
+    rows = counted(flow.rows, "simulated row" if cohort.simulated else "row")
+    lines = [f"Table: {cohort.source}, {rows}"]
     for reason in dict.fromkeys(out.reason for out in flow.excluded):
         ids = [out.id for out in flow.excluded if out.reason == reason]
         lines.append(f"Left out: {counted(len(ids), 'row')} {reason} ({listed(ids, 5)})")
@@ -143,18 +146,20 @@ def answers_summary(answers: Sequence[Answer], confidence: float) -> str:
 
 def _discrimination(rivals: dict[str, Discrimination] | dict[str, Metrics]) -> str:
     def cells(found: Discrimination) -> dict[str, str]:
-        rows = {"accuracy": _estimate(found.accuracy)}
+        rows = {"accuracy": estimate_text(found.accuracy)}
         if found.sensitivity and found.specificity and found.auc:
-            rows["sensitivity"] = _estimate(found.sensitivity)
-            rows["specificity"] = _estimate(found.specificity)
-            rows["AUC"] = _estimate(found.auc, ".3f")
+            rows["sensitivity"] = estimate_text(found.sensitivity)
+            rows["specificity"] = estimate_text(found.specificity)
+            rows["AUC"] = estimate_text(found.auc, ".3f")
         if len(found.recall) > 2:
-            rows |= {f"recall of {c}": _estimate(value) for c, value in found.recall.items()}
-            rows |= {f"AUC of {c}": _estimate(value, ".3f") for c, value in found.class_auc.items()}
+            rows |= {f"recall of {c}": estimate_text(value) for c, value in found.recall.items()}
+            rows |= {
+                f"AUC of {c}": estimate_text(value, ".3f") for c, value in found.class_auc.items()
+            }
         return rows
 
     columns = [cells(found) for found in rivals.values()]
-    return _table([["", *rivals], *([name, *(c[name] for c in columns)] for name in columns[0])])
+    return aligned([["", *rivals], *([name, *(c[name] for c in columns)] for name in columns[0])])
 
 
 def _levels(metrics: Metrics) -> str:
@@ -162,8 +167,8 @@ def _levels(metrics: Metrics) -> str:
     for level in metrics.levels:
         for place, (name, sets) in enumerate([("all", level), *level.by_class.items()]):
             heading = "" if place else f"{level.confidence:.0%}"
-            rows.append([heading, name, _estimate(sets.certainty), _estimate(sets.error)])
-    return _table(rows)
+            rows.append([heading, name, estimate_text(sets.certainty), estimate_text(sets.error)])
+    return aligned(rows)
 
 
 def _paper_tables(grid: Grid) -> tuple[str, str]:
@@ -182,26 +187,14 @@ def _paper_tables(grid: Grid) -> tuple[str, str]:
             beside.append([each.best.predictor, each.best.setting, form, *rates])
     return (
         f"Table {grid.table}. Conformal predictors on {grid.features} "
-        f"({counted(grid.columns, 'feature')})\n{_table(rows)}",
+        f"({counted(grid.columns, 'feature')})\n{aligned(rows)}",
         f"Table {grid.table + 1}. Plain and conformal classifiers on {grid.features}, "
-        f"at the marked settings\n{_table(beside)}",
+        f"at the marked settings\n{aligned(beside)}",
     )
 
 
 def _percents(estimates: Iterable[Estimate | None]) -> list[str]:
     return [f"{estimate.value:6.1%}" for estimate in estimates if estimate]
-
-
-def _estimate(found: Estimate, form: str = ".1%") -> str:
-    if np.isnan(found.value):
-        return "no cases"
-    span = "" if np.isnan(found.low) else f" ({found.low:{form}} to {found.high:{form}})"
-    return f"{found.value:{form}}".rjust(6) + span
-
-
-def _table(rows: list[list[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(("  " + "  ".join(map(str.ljust, row, widths))).rstrip() for row in rows)
 
 
 def _paragraphs(lines: Iterable[str]) -> str:

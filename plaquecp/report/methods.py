@@ -1,0 +1,148 @@
+"""The methods paragraph of a study, in the words of a paper."""
+
+import platform
+from collections import Counter
+from importlib.metadata import version
+
+import numpy as np
+
+from plaquecp.evaluation.cohort import Cohort
+from plaquecp.evaluation.comparisons import Comparisons
+from plaquecp.evaluation.method import Method
+from plaquecp.evaluation.names import counted
+from plaquecp.evaluation.paper import PaperTables
+from plaquecp.settings import Settings
+from plaquecp.version import __version__
+
+_MEASURES = {
+    "ridge": "stacked kernel ridge regressions on rank-normalized features",
+    "knn": "nearest-neighbor distances",
+    "nb": "Gaussian naive Bayes",
+    "svm": "a support vector machine with an RBF kernel",
+    "ann": "a neural network",
+    "s3vm": "a semi-supervised support vector machine",
+}
+_FAMILIES = {
+    "sf": "first-order statistics",
+    "sgldm": "gray-level dependence matrices",
+    "glds": "gray-level differences",
+    "ngtdm": "neighborhood gray-tone differences",
+    "sfm": "the statistical feature matrix",
+    "tem": "Laws' texture energy",
+    "fdta": "fractal dimension",
+    "fps": "the Fourier power spectrum",
+    "runl": "run lengths",
+    "morph": "morphological pattern spectra",
+    "shape": "shape",
+    "clinical": "clinical measures",
+}
+_LIBRARIES = {"NumPy": "numpy", "SciPy": "scipy", "scikit-learn": "scikit-learn"}
+
+
+def evaluation_methods(cohort: Cohort, method: Method, comparisons: Comparisons) -> str:
+    patients = len(set(cohort.patients[cohort.labeled]))
+    inductive = patients > method.inductive_above
+    given = [f"{name} = {value}" for name, value in method.parameters.items() if value is not None]
+    baselines = [f"the {variant.name.lower()}" for variant in comparisons.variants[1:]]
+    baselines = [name.replace("gsm", "gray-scale median") for name in baselines]
+    sentences = [
+        *_cases(cohort),
+        *_preparation(cohort),
+        _predictors(cohort),
+        f"Cases were classified by {'inductive' if inductive else 'full'} conformal prediction "
+        f"with {'pooled' if method.pooled else 'label-conditional'} p-values and a nonconformity "
+        f"measure based on {_MEASURES[method.name]}{f' ({_joined(given)})' * bool(given)}.",
+        f"It also learned from {counted(int(cohort.pool.sum()), 'unlabeled first visit')}, which "
+        "played no part in calibration." * method.semi_supervised,
+        "Patients were split into three folds, and each was ranked within its fold by a measure "
+        "learned from the other two."
+        if inductive
+        else "Each patient was held out in turn and predicted as a new one.",
+        "In training, one case stood for each patient." * bool(patients < cohort.labeled.sum()),
+        "Missing values took their column's median." * bool(np.isnan(cohort.values).any()),
+        "A case's prediction was the label with the largest p-value, and ROC curves ranked cases "
+        "by a class's p-value less the largest other.",
+        "The 95% confidence intervals are Wilson's for proportions and DeLong's for areas under "
+        "the curve and their differences, with the cases of one patient as a cluster.",
+        f"The same procedure was run on {_joined(baselines)}." * bool(baselines),
+        _software(),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def paper_methods(result: PaperTables) -> str:
+    sets = [f"{grid.features} ({counted(grid.columns, 'feature')})" for grid in result.grids]
+    sentences = [
+        *_cases(result.cohort),
+        *_preparation(result.cohort),
+        f"Following Lambrou et al. (2012), conformal predictors were built on {_joined(sets)}, "
+        "from neural networks, support vector machines, naive Bayes and nearest neighbors.",
+        "Texture features were standardized and spectra centered, and principal components kept "
+        "98% of the variance.",
+        "Each patient was held out in turn, and p-values were pooled over the classes.",
+        "The marked settings were chosen on the same cases, so their results are optimistic.",
+        _software(),
+    ]
+    return " ".join(sentences)
+
+
+def _cases(cohort: Cohort) -> list[str]:
+    sizes = np.bincount(cohort.labels[cohort.labeled]).tolist()
+    classes = [f"{size:,} {name}" for name, size in zip(cohort.classes, sizes, strict=True)]
+    patients = counted(len(set(cohort.patients[cohort.labeled])), "patient")
+    noun = "simulated case" if cohort.simulated else "case"
+    sentences = [f"We analyzed {counted(sum(sizes), noun)} of {patients}: {_joined(classes)}."]
+    if not cohort.names_patients:
+        sentences = [
+            f"We analyzed {counted(sum(sizes), noun)}: {_joined(classes)}.",
+            "Patients were not recorded, so each scan was taken to be of another patient.",
+        ]
+    if reasons := Counter(out.reason for out in cohort.flow.excluded):
+        why = _joined([f"{count:,} {reason}" for reason, count in reasons.items()])
+        sentences.append(f"Of {cohort.flow.rows:,} rows, we left out {reasons.total():,} ({why}).")
+    if unlabeled := sum(cohort.unlabeled_counts.values()):
+        sentences.append(f"There was no usable label for {counted(unlabeled, 'further case')}.")
+    if len(cohort.exams) < len(cohort.values):
+        sentences.append("The features of one plaque's pictures at one visit were averaged.")
+    return sentences
+
+
+def _preparation(cohort: Cohort) -> list[str]:
+    if not (recipe := cohort.recipe):
+        return ["The features were measured with other software."]
+    settings = Settings.from_changes(recipe.settings)
+    blood, wall = settings.normalization_blood_level, settings.normalization_adventitia_level
+    levels = f"Gray levels were normalized to {blood:g} for blood and {wall:g} for adventitia"
+    if "declared" in cohort.circumstances["normalization"]:
+        only = "references" not in cohort.circumstances["normalization"]
+        beforehand = "had been normalized beforehand"
+        levels = f"Gray levels {beforehand}" if only else f"{levels}, or {beforehand}"
+    resampled = recipe.scaled and settings.resampling_px_per_mm
+    return [
+        f"{levels}." if recipe.normalized else "Gray levels were not normalized.",
+        f"Outlined regions were resampled to {settings.resampling_px_per_mm:g} pixels per mm."
+        if resampled
+        else "Outlined regions were measured at each scan's own resolution.",
+        f"Settings other than the defaults were: {recipe.settings}."
+        if recipe.settings
+        else "Features had their default settings.",
+    ]
+
+
+def _predictors(cohort: Cohort) -> str:
+    features, covariates = cohort.predictors.features, cohort.predictors.covariates
+    text = f"The predictors were {counted(len(features), 'feature')}"
+    if cohort.recipe:
+        families = dict.fromkeys(name.partition("_")[0] for name in features)
+        text += f" ({_joined([_FAMILIES.get(family, family) for family in families])})"
+    return text + (f", with {_joined([c.name for c in covariates])}." if covariates else ".")
+
+
+def _software() -> str:
+    libraries = [f"{name} {version(package)}" for name, package in _LIBRARIES.items()]
+    python = f"Python {platform.python_version()}"
+    return f"The analysis used plaquecp {__version__} with {_joined([python, *libraries])}."
+
+
+def _joined(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

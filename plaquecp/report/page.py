@@ -1,0 +1,53 @@
+"""Filling a template and writing it as one HTML file."""
+
+import math
+from base64 import b64encode
+from functools import cache
+from typing import Any, BinaryIO
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from plaquecp.evaluation.names import counted, listed
+from plaquecp.io.filenames import printable
+from plaquecp.version import __version__
+
+
+def render(file: BinaryIO, template: str, **context: Any) -> None:
+    """Write a page piece by piece, so that it is never in memory whole. All text is escaped."""
+    stream = _environment().get_template(f"{template}.html").stream(context)
+    stream.enable_buffering(200)
+    for piece in stream:
+        file.write(printable(piece).encode())
+
+
+def data_url(content: bytes, kind: str) -> str:
+    return f"data:image/{kind};base64,{b64encode(content).decode()}"
+
+
+def number(value: float | None, form: str = "") -> str:
+    """A number for reading: by default three digits, and a dash where there is none."""
+    if value is None or not math.isfinite(value):
+        return "–"
+    form = form or (",.0f" if 999.5 <= abs(value) < 1e9 else ".3g")
+    text = format(value, form)
+    is_zero = not text.strip("+-0.%")
+    return text.lstrip("+-") if is_zero else text.replace("-", "−")
+
+
+def percent_down(share: float | None) -> str:
+    """Rounded down, so that a confidence short of a level never reads as that level."""
+    return number(share and math.floor(round(1000 * share, 6)) / 1000, ".1%")
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("plaquecp.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {each.__name__: each for each in (number, percent_down, counted, listed)}
+    environment.globals |= {"version": __version__, "zip": zip}
+    return environment

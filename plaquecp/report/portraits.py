@@ -1,0 +1,52 @@
+"""What a case's page shows of it besides the answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from plaquecp.case import Case
+from plaquecp.columns import Row
+from plaquecp.evaluation.simulated import any_simulated
+from plaquecp.pipeline.job import Job
+from plaquecp.pipeline.prepare import prepare_case
+from plaquecp.pipeline.rows import full_row
+from plaquecp.report.pictures import pictures_of
+
+SIZE = (640, 320)
+
+
+@dataclass
+class Portrait:
+    about: list[str]
+    """The patient, the side and the visit, as far as they are known."""
+    numbers: dict[str, float]
+    normalized: bool | None
+    """None where the table does not say."""
+    scaled: bool
+    simulated: bool
+    urls: dict[str, str] = field(default_factory=dict)
+    ratio: float = 1
+    """Of the pictures' width to their height."""
+    width_mm: float | None = None
+    middle_only: bool = False
+    colored_share: float = 0
+
+
+def portray_case(case: Case, job: Job, columns: Sequence[str]) -> list[tuple[Row, Portrait]]:
+    """The work of one worker: each plaque's feature row, and its portrait."""
+    found = []
+    for prepared in prepare_case(case, job):
+        row = full_row(prepared, job)
+        portrait = Portrait(
+            [str(row[name]) for name in ("patient", "side", "visit")],
+            {name: float(row[name] or 0) for name in columns if name in row},
+            row["normalization"] != "none",
+            row["px_per_mm"] is not None and job.settings.resampling_px_per_mm > 0,
+            any_simulated([row["id"], row["image"]]),
+            colored_share=float(row["colored_share"] or 0),
+        )
+        if pictures := pictures_of(prepared, job.settings, SIZE, with_layers=True):
+            portrait.urls, portrait.width_mm = pictures.urls(), pictures.width_mm
+            width, height = pictures.images["scan"].size
+            portrait.ratio, portrait.middle_only = width / height, pictures.middle_only
+        found.append((row, portrait))
+    return found

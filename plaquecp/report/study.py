@@ -1,0 +1,118 @@
+"""The study page of an evaluation, and of the paper's protocol."""
+
+from typing import Any, BinaryIO
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from plaquecp.evaluation.cohort import Cohort
+from plaquecp.evaluation.comparisons import Comparisons, compare_predictors
+from plaquecp.evaluation.evaluate import Evaluation
+from plaquecp.evaluation.exams import averaged
+from plaquecp.evaluation.metrics import CONFIDENCES
+from plaquecp.evaluation.paper import PaperTables, Watch
+from plaquecp.evaluation.text import GRID_CAUTION, cohort_notes, confounder_lines
+from plaquecp.report.charts import chart_url, drawing, forest
+from plaquecp.report.measures import MEASURES
+from plaquecp.report.methods import evaluation_methods, paper_methods
+from plaquecp.report.page import render
+from plaquecp.report.palette import BLUE, GRAY
+from plaquecp.report.study_charts import study_figures
+
+
+def write_study_page(file: BinaryIO, result: Evaluation | PaperTables, watch: Watch) -> None:
+    """`watch` wraps the further evaluations that the page needs, for progress."""
+    if isinstance(result, PaperTables):
+        _paper_page(file, result)
+    else:
+        _default_page(file, result, compare_predictors(result, watch))
+
+
+def _default_page(file: BinaryIO, result: Evaluation, comparisons: Comparisons) -> None:
+    cohort, size = result.cohort, len(result.cohort.classes)
+    calls = np.zeros((size, size), int)
+    np.add.at(calls, (result.truth.labels, result.p.argmax(axis=1)), 1)
+    figures = study_figures(result, comparisons)
+    render(
+        file,
+        "study",
+        **_shared(result, result.method.semi_supervised),
+        comparisons=comparisons,
+        calls=calls.tolist(),
+        charts={name: chart_url(chart) for name, chart in figures.items()},
+        methods=evaluation_methods(cohort, result.method, comparisons),
+    )
+
+
+def _paper_page(file: BinaryIO, result: PaperTables) -> None:
+    render(
+        file,
+        "paper",
+        **_shared(result, False),
+        confidences=CONFIDENCES,
+        caution=GRID_CAUTION,
+        accuracy=chart_url(_accuracies(result)),
+        methods=paper_methods(result),
+    )
+
+
+def _shared(result: Evaluation | PaperTables, uses_unlabeled: bool) -> dict[str, Any]:
+    cohort = result.cohort
+    excluded: dict[str, list[str]] = {}
+    for out in cohort.flow.excluded:
+        excluded.setdefault(out.reason, []).append(out.id)
+    suspects = [found for found in result.confounders if found.suspect]
+    return {
+        "title": cohort.source,
+        "simulated": cohort.simulated,
+        "result": result,
+        "cohort": cohort,
+        "excluded": excluded,
+        "uses_unlabeled": uses_unlabeled,
+        "sizes": np.bincount(cohort.labels[cohort.labeled]).tolist(),
+        "patients": len(set(cohort.patients[cohort.labeled])),
+        "traits": _traits(cohort),
+        "warnings": confounder_lines(suspects),
+        "notes": [*cohort_notes(cohort), *result.notes],
+    }
+
+
+def _traits(cohort: Cohort) -> list[tuple[str, str, list[np.ndarray]]]:
+    """The covariates and clinical measures by class: a name, a format, and quartiles or a share."""
+    predictors, rows = cohort.predictors, []
+    own = zip(predictors.columns, cohort.means.T, strict=True)
+    columns = list(own)[len(predictors.features) :]
+    columns += [
+        (name, averaged(cohort.clinical[name][:, None], cohort.owners)[:, 0])
+        for name in MEASURES
+        if name in cohort.clinical and not name.endswith("_share")
+    ]
+    levels = {name for each in predictors.covariates if each.levels for name in each.columns}
+    for name, values in columns:
+        parts = [values[cohort.labels == place] for place in range(len(cohort.classes))]
+        parts = [part[~np.isnan(part)] for part in parts]
+        if not all(map(len, parts)):
+            continue
+        if name in levels:
+            rows.append((name.replace("=", ": ", 1), ".0%", [p.mean(keepdims=True) for p in parts]))
+        else:
+            title, form = (m.title, m.form) if (m := MEASURES.get(name)) else (name, "")
+            rows.append((title, form, [np.quantile(part, [0.5, 0.25, 0.75]) for part in parts]))
+    return rows
+
+
+def _accuracies(result: PaperTables) -> Figure:
+    with drawing(3.6, result.cohort.simulated) as chart:
+        grid = chart.subplots(1, len(result.grids), sharex=True, squeeze=False)[0]
+        for axes, table in zip(grid, result.grids, strict=True):
+            rows = [
+                (f"{each.best.predictor}, {form}", found.accuracy, color)
+                for each in table.comparisons
+                for form, found, color in (
+                    ("plain", each.plain, GRAY),
+                    ("conformal", each.best.metrics, BLUE),
+                )
+            ]
+            forest(axes, *zip(*rows, strict=True))
+            axes.set(title=table.features, xlabel="Accuracy")
+    return chart

@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+from sklearn import metrics
+
+from plaquecp.evaluation.comparisons import compare_predictors
+from plaquecp.evaluation.evaluate import evaluate
+from plaquecp.evaluation.intervals import auc_difference
+from plaquecp.evaluation.roc import roc_band, roc_curve
+from tests.evaluation.tables import foreign, ours
+
+
+def test_a_baseline_is_what_evaluating_it_alone_gives(read):
+    table = ours().assign(age=np.arange(40) % 7)
+    found = compare_predictors(evaluate(read(table, covariates=("age",)))).variants
+    names = ["All predictors", "Features alone", "GSM alone", "Covariates alone"]
+    assert [variant.name for variant in found] == names
+    assert found[1].p == pytest.approx(evaluate(read(table)).p)
+    assert found[2].p == pytest.approx(evaluate(read(table, features=("clinical_gsm",))).p)
+    assert found[3].p == pytest.approx(evaluate(read(table[["id", "label", "age"]])).p)
+
+
+def test_the_group_with_the_signal_comes_first_and_alone_adds(read):
+    first, *others = compare_predictors(evaluate(read(ours(80)))).groups
+    assert (first.name, first.columns) == ("texture", 3)
+    assert first.without.gain.low > 0.1
+    assert max(group.without.gain.value for group in others) < 0.05
+
+
+def test_another_tools_columns_are_grouped_by_their_names(read):
+    columns = [f"original_{kind}_F{n}" for kind in ("glcm", "shape") for n in range(8)]
+    groups = compare_predictors(evaluate(read(foreign(columns=columns)))).groups
+    assert [(g.name, g.columns) for g in groups] == [("original_glcm", 8), ("original_shape", 8)]
+
+
+def test_bare_gsm_is_taken_in_its_better_direction(read):
+    table = ours()
+    table["clinical_gsm"] -= table.label == "symptomatic"
+    expected = metrics.roc_auc_score(table.label == "symptomatic", -table.clinical_gsm)
+    assert compare_predictors(evaluate(read(table))).bare_gsm[0].value == pytest.approx(expected)
+
+
+def test_three_classes_get_the_mean_of_their_aucs(read):
+    table = foreign(60)
+    table.loc[::3, "label"] = "other"
+    result = evaluate(read(table))
+    mean = np.mean([found.value for found in result.metrics.class_auc.values()])
+    assert compare_predictors(result).variants[0].auc.value == pytest.approx(mean)
+
+
+def test_a_difference_of_aucs_has_delongs_paired_interval():
+    ill = np.arange(50) < 20
+    both = np.random.default_rng(0).normal(size=(2, 50)).cumsum(axis=0) + ill
+    wins = (both[:, ill, None] > both[:, None, ~ill]).astype(float)
+    change = wins[0] - wins[1]
+    variance = change.mean(axis=1).var(ddof=1) / 20 + change.mean(axis=0).var(ddof=1) / 30
+    found = auc_difference(*both, ill, np.arange(50))
+    assert found.value == pytest.approx(change.mean())
+    assert found.high - found.value == pytest.approx(1.959964 * variance**0.5)
+
+
+def test_the_roc_curve_matches_scikit_learn_with_ties():
+    ill = np.arange(60) % 3 == 0
+    scores = np.random.default_rng(0).integers(0, 6, 60) + ill
+    expected = metrics.roc_curve(ill, scores, drop_intermediate=False)[:2]
+    assert np.array(roc_curve(scores, ill)) == pytest.approx(np.array(expected))
+
+
+def test_repeating_each_patients_case_does_not_narrow_the_roc_band():
+    ill, patients, at = np.arange(40) % 2 == 0, np.arange(40), np.array([0.21, 0.52])
+    scores = np.random.default_rng(0).normal(size=40) + ill
+    once = roc_band(scores, ill, patients, at)
+    thrice = roc_band(*(each.repeat(3) for each in (scores, ill, patients)), at)
+    true = np.interp(at, *roc_curve(scores, ill))
+    assert (once[0] < true).all() and (true <= once[1]).all()
+    assert thrice == pytest.approx(once)
