@@ -92,19 +92,21 @@ class CasePages:
             "allowed": f"{round(100 * (1 - confidence), 10):g}%",
             "cautions": cautions,
         }
-        simulated = model.simulated
+        simulated, far = model.simulated, []
         for place, (name, answer) in enumerate(zip(names, answers, strict=True)):
-            portrait = self._spool[place]
-            simulated |= portrait.simulated
+            page = self._page(answer, self._spool[place])
+            simulated |= page["simulated"]
+            far.append(page["far"])
             with replacing(self._folder / name) as file:
-                render(file, "case", **shared, **self._page(answer, portrait))
+                render(file, "case", **shared, **page)
         with replacing(self._folder / INDEX) as file:
-            cases = zip(names, answers, strict=True)
+            cases = zip(names, answers, far, strict=True)
             render(file, "index", **shared, title="Predictions", simulated=simulated, cases=cases)
         return self._folder / INDEX
 
     def _page(self, answer: Answer, portrait: Portrait) -> dict[str, Any]:
         reference, numbers, compared = self._reference, portrait.numbers, not answer.error
+        standings = reference.standings(numbers, compared)
         return {
             "title": answer.id,
             "simulated": portrait.simulated or self._model.simulated,
@@ -116,7 +118,8 @@ class CasePages:
             "scale_bar": _scale_bar(portrait.width_mm),
             "groups": reference.groups,
             "spectra": reference.spectra(numbers, portrait.scaled, compared),
-            "standings": reference.standings(numbers, compared),
+            "standings": standings,
+            "far": [each.measure.name for each in standings if each.far_outside],
             "shares": [(c.split("_")[1], numbers[c]) for c in SHARES if numbers.get(c, -1) >= 0],
             "as_published": portrait.normalized and _as_published(reference.settings),
         }

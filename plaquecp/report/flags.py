@@ -28,7 +28,8 @@ def flags_of(prepared: Prepared, features: Features) -> Flags:
     at_edge = any(
         own.start == 0 or own.stop == side for own, side in zip(region.box, scan.shape, strict=True)
     )
-    undefined = [n for n in features.notes if not n.endswith((NO_SCALE.reason, NO_LUMEN.reason))]
+    reasons = dict.fromkeys(note.partition(": ")[2] for note in features.notes)
+    undefined = [why for why in reasons if why not in (NO_SCALE.reason, NO_LUMEN.reason)]
     checks = (
         ("Color left out", hidden > 0, f"{100 * hidden:.2g}% of the plaque"),
         ("Outline in pieces", pieces > 1, str(pieces)),

@@ -31,8 +31,18 @@ class Standing:
     value: float
     quantiles: list[list[float]]
     """The `QUANTILES` of each group. Empty where there is nothing to compare with."""
-    outside: bool = False
-    """Whether the value lies beyond that of every training case."""
+    extremes: tuple[float, float]
+    """The least and the greatest of the training cases."""
+
+    @property
+    def outside(self) -> bool:
+        return not self.extremes[0] <= self.value <= self.extremes[1]
+
+    @property
+    def far_outside(self) -> bool:
+        """By over half the training cases' range. Credibility need not show it."""
+        low, high = self.extremes
+        return low < high and abs(self.value - (low + high) / 2) > high - low
 
     @cached_property
     def span(self) -> tuple[float, float]:
@@ -86,9 +96,9 @@ class Reference:
         for name in self.shown:
             if not math.isnan(value := values.get(name, math.nan)):
                 known = compared and name in self._ranges
-                low, high = self._ranges[name] if known else (value, value)
+                extremes = self._ranges[name] if known else (value, value)
                 quantiles = self._quantiles[name] if known else []
-                found.append(Standing(measure_of(name), value, quantiles, not low <= value <= high))
+                found.append(Standing(measure_of(name), value, quantiles, extremes))
         return found
 
     def spectra(self, values: Values, scaled: bool, compared: bool = True) -> list[Spectrum]:

@@ -83,6 +83,13 @@ def test_a_case_like_no_class_gets_a_warning(predict, cases):
     assert "Unlike" not in typical.text
 
 
+def test_a_measure_far_beyond_the_cohort_gets_a_warning_of_its_own(predict):
+    training = ours().assign(clinical_gsm=range(40, 80))  # Half the range past 79 is 98.5.
+    near, far = predict(training, ours(2, seed=1).assign(clinical_gsm=[98, 99]))[0]
+    assert "Far outside the training cohort: Gray-scale median" in far.text
+    assert "Far outside" not in near.text
+
+
 def test_a_confidence_is_never_rounded_up_to_the_level():
     assert [percent_down(share) for share in (0.9497, 1 - 0.05, None)] == ["94.9%", "95.0%", "–"]
 

@@ -50,6 +50,11 @@ def test_what_holds_for_every_case_is_said_once(tmp_path, review):
     assert "Flagged0" in text
 
 
+def test_why_features_are_missing_is_said_once(tmp_path, review):
+    save_case(tmp_path, "a", box=(90, 91, 90, 91))
+    assert "are missing: the plaque is too small or too thin Made" in review().text
+
+
 def test_copies_name_each_other(tmp_path, review):
     for name in ("one", "two"):
         save_case(tmp_path, name)
