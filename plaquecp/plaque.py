@@ -40,12 +40,17 @@ class Plaque:
         if region is None:
             raise InputError("the outline holds no pixel")
         check_size(*region.mask.shape)
-        for name in ("mask", "overlay", "lumen_edge"):
+        object.__setattr__(self, "mask", region.mask)
+        for name in ("overlay", "lumen_edge"):
             if (layer := getattr(self, name)) is not None:
                 object.__setattr__(self, name, layer[region.box] & region.mask)
         if self.overlay is not None and not self.tissue.any():
             raise InputError("color hides the whole plaque")
-        object.__setattr__(self, "pixels", self.pixels[region.box] * self.tissue)
+        object.__setattr__(
+            self,
+            "pixels",
+            np.multiply(self.pixels[region.box], self.tissue.view(np.uint8), order="C"),
+        )
 
     @cached_property
     def tissue(self) -> np.ndarray:

@@ -26,7 +26,8 @@ class Region:
             return None
         band = mask[rows[0] : rows[-1] + 1]
         columns = np.flatnonzero(band.any(axis=0))
-        cropped = band[:, columns[0] : columns[-1] + 1].copy()
+        # Pillow stores True as 255; a comparison makes it 1, which byte arithmetic relies on.
+        cropped = np.not_equal(band[:, columns[0] : columns[-1] + 1].view(np.uint8), 0, order="C")
         return cls(top + int(rows[0]), left + int(columns[0]), cropped)
 
     @property

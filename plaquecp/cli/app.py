@@ -12,6 +12,7 @@ from typing import Annotated, Any
 import typer
 
 from plaquecp.errors import InputError
+from plaquecp.pipeline.garbage import collect_garbage_rarely
 from plaquecp.version import __version__
 
 COMMANDS = ("annotate", "extract", "review", "evaluate", "train", "predict", "agreement")
@@ -79,4 +80,5 @@ for name in COMMANDS:
 def main() -> None:
     """Run the command. Exit 0: all done; 1: some cases failed; 2: nothing could be done."""
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    collect_garbage_rarely()
     app(prog_name="plaquecp")

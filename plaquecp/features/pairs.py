@@ -50,15 +50,19 @@ def hurst(sums: np.ndarray, pairs: np.ndarray) -> float:
 
 @kernel
 def _count_pairs(levels: np.ndarray, steps: np.ndarray, counts: np.ndarray) -> int:
+    """Fill `counts`, and give the widest gap. Four directions at once keep the processor busy."""
+    partners = levels[steps[0] :], levels[steps[1] :], levels[steps[2] :], levels[steps[3] :]
     widest: Any = 0
-    for direction in range(len(steps)):
-        partners, table = levels[steps[direction] :], counts[direction]
-        for at in range(len(partners)):
-            low, high = min(levels[at], partners[at]), max(levels[at], partners[at])
-            if high != OUTSIDE:
-                gap = np.uint16(high - low)
-                table[gap, low] += 1
-                widest = max(widest, gap)
+    for at in range(len(levels)):
+        level = levels[at]
+        if level != OUTSIDE:
+            for direction in range(4):
+                other = partners[direction][at]
+                if other != OUTSIDE:
+                    low = min(level, other)
+                    gap = np.uint16(max(level, other) - low)
+                    counts[direction, gap, low] += 1
+                    widest = max(widest, gap)
     return widest
 
 

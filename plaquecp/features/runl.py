@@ -19,7 +19,8 @@ def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
     runs = by_level.sum(axis=1)
     at_least = np.zeros((len(DIRECTIONS), max(plaque.pixels.shape) + 2), np.int64)
     levels, steps = flatten(block_sums(plaque, 1), DIRECTIONS)
-    _count_long_runs(levels, steps, np.empty(len(levels), np.uint16), at_least)
+    lengths, places = np.empty_like(levels), np.empty(len(levels), np.uint32)
+    _count_long_runs(levels, steps, lengths, places, at_least)
     at_least[:, 1] = runs
     by_length = at_least[:, 1:-1] - at_least[:, 2:]
     squared = np.arange(1.0, by_length.shape[1] + 1) ** 2
@@ -35,16 +36,24 @@ def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
 
 @kernel
 def _count_long_runs(
-    levels: np.ndarray, steps: np.ndarray, lengths: np.ndarray, at_least: np.ndarray
+    levels: np.ndarray,
+    steps: np.ndarray,
+    lengths: np.ndarray,
+    places: np.ndarray,
+    at_least: np.ndarray,
 ) -> None:
     """Count the runs that reach each length from 2 up, in each direction."""
     for direction in range(len(steps)):
-        for at in range(len(lengths)):
-            lengths[at] = 1
         following, grown = levels[steps[direction] :], lengths[steps[direction] :]
-        tally = at_least[direction]
         for at in range(len(following)):
-            if levels[at] == following[at] and levels[at] != OUTSIDE:
-                length = np.uint16(lengths[at] + 1)
-                grown[at] = length
-                tally[length] += 1
+            lengths[at] = (levels[at] == following[at]) & (levels[at] != OUTSIDE)
+        # Listing where runs go on, before following them, avoids a branch that speckle defeats.
+        found = np.uint64(0)
+        for at in range(len(following)):
+            places[found] = at
+            found += lengths[at]
+        tally = at_least[direction]
+        for place in places[:found]:
+            length = np.uint16(lengths[place] + 1)
+            grown[place] = length
+            tally[length] += 1

@@ -7,7 +7,7 @@ import numpy as np
 
 from plaquecp.compiled import kernel
 from plaquecp.features.undefined import TOO_SMALL
-from plaquecp.features.windows import broken_windows
+from plaquecp.features.windows import whole_windows
 from plaquecp.plaque import Plaque
 from plaquecp.settings import DEFAULTS, Settings
 
@@ -17,8 +17,8 @@ KERNELS = {"ll": (L, L), "ee": (E, E), "ss": (S, S), "le": (L, E), "es": (E, S),
 
 def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
     """The standard deviation of the response to level, edge and spot filters."""
-    broken = broken_windows(plaque, 2 * settings.tem_radius + 1)
-    positions = broken.size - np.count_nonzero(broken)
+    whole = whole_windows(plaque, 2 * settings.tem_radius + 1)
+    positions = np.count_nonzero(whole)
     if not positions:
         return dict.fromkeys(KERNELS, TOO_SMALL)
     # Each of Laws' vectors is its 3-tap form after one binomial blur, which all nine then share.
@@ -26,8 +26,8 @@ def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
     binomial = np.array([math.comb(order, k) for k in range(order + 1)], np.float32)
     blurred: np.ndarray = cv2.sepFilter2D(plaque.pixels, cv2.CV_32F, binomial, binomial)
     # Whole numbers near 0 keep the sums exact where the variance is 0.
-    blurred -= blurred.flat[broken.argmin()]
-    moments = np.array(_response_moments(blurred.ravel(), broken.ravel(), broken.shape[1]))
+    blurred -= blurred.flat[whole.argmax()]
+    moments = np.array(_response_moments(blurred.ravel(), whole.ravel(), whole.shape[1]))
     mean, mean_square = moments.reshape(2, 3, 3) / positions
     deviation = np.sqrt(np.maximum(mean_square - mean**2, 0))
     energy = (deviation + deviation.T) / 2
@@ -40,13 +40,13 @@ def _laws(before: float, center: float, after: float) -> tuple[float, float, flo
 
 
 @kernel
-def _response_moments(image: np.ndarray, broken: np.ndarray, width: int) -> tuple[float, ...]:
+def _response_moments(image: np.ndarray, whole: np.ndarray, width: int) -> tuple[float, ...]:
     """The sums, then the sums of squares, of the nine 3 x 3 responses. Scalars vectorize."""
-    above, beside, below, skip = image, image[width:], image[2 * width :], broken[width + 1 :]
+    above, beside, below, counted = image, image[width:], image[2 * width :], whole[width + 1 :]
     ll = le = ls = el = ee = es = sl = se = ss = 0.0
     ll2 = le2 = ls2 = el2 = ee2 = es2 = sl2 = se2 = ss2 = 0.0
     for at in range(len(below) - 2):
-        weight = 0.0 if skip[at] else 1.0
+        weight = 1.0 if counted[at] else 0.0
         l0, e0, s0 = _laws(weight * above[at], weight * above[at + 1], weight * above[at + 2])
         l1, e1, s1 = _laws(weight * beside[at], weight * beside[at + 1], weight * beside[at + 2])
         l2, e2, s2 = _laws(weight * below[at], weight * below[at + 1], weight * below[at + 2])

@@ -12,19 +12,22 @@ OUTSIDE = 0xFFFF
 DIRECTIONS = np.array([(0, 1), (1, 1), (1, 0), (1, -1)])
 
 
-def broken_windows(plaque: Plaque, side: int) -> np.ndarray:
-    """Whether the window centered on each pixel reaches out of the plaque."""
+def whole_windows(plaque: Plaque, side: int) -> np.ndarray:
+    """Whether the window centered on each pixel lies wholly in the plaque."""
     square = np.ones((side, side), np.uint8)
     tissue = plaque.tissue.view(np.uint8)
-    return cv2.erode(tissue, square, borderType=cv2.BORDER_CONSTANT, borderValue=(0,)) == 0
+    return cv2.erode(tissue, square, borderType=cv2.BORDER_CONSTANT, borderValue=(0,)).view(bool)
 
 
 @once_per_plaque
 def block_sums(plaque: Plaque, side: int) -> np.ndarray:
     """The sum of the window centered on each pixel, or OUTSIDE. Side 1 gives the levels."""
-    sums: np.ndarray = cv2.boxFilter(plaque.pixels, cv2.CV_16U, (side, side), normalize=False)
-    sums |= broken_windows(plaque, side) * np.uint16(OUTSIDE)
-    return sums
+    sums = plaque.pixels
+    if side > 1:
+        sums = cv2.boxFilter(sums, cv2.CV_16U, (side, side), normalize=False)
+    marked = (whole_windows(plaque, side).view(np.int8) - 1).astype(np.uint16)  # -1 is OUTSIDE.
+    marked |= sums
+    return marked
 
 
 def flatten(values: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, BinaryIO
 
+import kornia_rs
 import numpy as np
 from PIL import BmpImagePlugin, Image, JpegImagePlugin, PngImagePlugin
 
@@ -15,6 +16,7 @@ from plaquecp.io.limits import MAX_FRAMES, MAX_PIXELS, check_count, check_size
 from plaquecp.scan import Box, Scale
 
 _ORIENTATION = 274
+_PLAIN_PNG = {"L": "mono", "RGB": "rgb", "RGBA": "rgba"}
 _LOSSY_TIFF = ("JPEG", "WEBP", "JXL", "JP2000")
 _FOR_LIBTIFF = ("LZW", "PACKBITS", "CCITT")
 """tifffile's own LZW decoder crashes the process on some damage; libtiff raises."""
@@ -66,18 +68,34 @@ def open_png(file: BinaryIO) -> Picture:
     header.verify()  # Decoding alone skips the checksums, and takes some damage for pixels.
 
     def decode(index: int) -> Raster:
-        deep_color = peek(file)[24] == 16 and header.mode != "I;16"
+        data = peek(file, size_of(file))
+        bits = data[24]
+        if bits == 8 and header.mode in _PLAIN_PNG and _header_tells_all(data):
+            # The usual kind, which this decoder reads three times as fast as Pillow.
+            pixels = kornia_rs.io.decode_image_png_u8(
+                data, header.size[::-1], _PLAIN_PNG[header.mode]
+            )
+            # A PNG's own `getexif` would decode the picture, to look behind it.
+            orientation = _orientation(Image.Image.getexif(header).get(_ORIENTATION))
+            return Raster(pixels[..., 0] if header.mode == "L" else pixels, orientation=orientation)
         image = PngImagePlugin.PngImageFile(file)
         image.seek(index)
-        if not deep_color:
+        if bits < 16 or header.mode == "I;16":
             return _from_pillow(image)
-        import imagecodecs  # Pillow would drop the low byte.
+        import imagecodecs  # Pillow would drop the low byte of deep color.
 
         orientation = _orientation(image.getexif().get(_ORIENTATION))
-        file.seek(0)
-        return Raster(imagecodecs.png_decode(file.read()), orientation=orientation)
+        return Raster(imagecodecs.png_decode(data), orientation=orientation)
 
     return Picture("PNG", header.n_frames, decode)
+
+
+def _header_tells_all(png: bytes) -> bool:
+    """Whether a PNG has one frame, no transparent level, and nothing behind its pixels."""
+    at, last = 8, b""
+    while (kind := png[at + 4 : at + 8]) not in (b"IEND", b"tRNS", b"acTL", b""):
+        at, last = at + 12 + int.from_bytes(png[at : at + 4]), kind
+    return (last, kind) == (b"IDAT", b"IEND")
 
 
 def open_jpeg(file: BinaryIO) -> Picture:

@@ -137,3 +137,11 @@ def test_the_transformer_names_refused_items(samples):
     with pytest.warns(UserWarning, match="1 of 2"):
         table = PlaqueFeatures("sf", errors="nan").transform(items)
     assert np.isnan(table).all(axis=1).tolist() == [False, True]
+
+
+@pytest.mark.parametrize("convert", [lambda mask: mask * 255, Image.fromarray])
+def test_a_hole_in_a_full_mask_is_outside(convert):
+    image, mask = speckle(0, (50, 50)), ~np.pad(ellipse(20, 20), 15)
+    assert plaquecp.measure(image, convert(mask), "sf")["sf_mean"] == pytest.approx(
+        image[mask].mean()
+    )
