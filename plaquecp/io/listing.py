@@ -1,6 +1,8 @@
 """The files of a study, with each folder read from disk once."""
 
 import os
+import sys
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -45,6 +47,10 @@ class Folder:
     folders: list[str] = field(default_factory=list)
     error: str = ""
 
+    def has_file(self, name: str) -> bool:
+        place = bisect_left(self.files, name)
+        return self.files[place : place + 1] == [name]
+
 
 def describe(folder: str, name: str) -> File:
     """Tell what a file is. It is opened only if its ending leaves that open."""
@@ -55,7 +61,7 @@ def describe(folder: str, name: str) -> File:
     elif stem != "dicomdir" and ending not in _DOCUMENTS:
         known = ending in PICTURE_ENDINGS
         kind = "picture" if known or _starts_as_picture(os.path.join(folder, name)) else "other"
-    return File(folder, name, stem, ending, kind)
+    return File(sys.intern(folder), name, stem, sys.intern(ending), kind)
 
 
 def _starts_as_picture(path: str) -> bool:
@@ -116,8 +122,10 @@ class Listing:
         parent, name = os.path.split(path)
         if not os.path.isdir(parent):
             parents = self._folders_like(parent)
-        elif name in self._like(parent, name):
-            return [path] if not os.path.isdir(path) else []
+        elif self[parent].has_file(name):
+            return [path]
+        elif name in self[parent].folders:
+            return []
         else:
             parents = [parent]
         paths = [os.path.join(one, alike) for one in parents for alike in self._like(one, name)]

@@ -10,7 +10,6 @@ from plaquecp.io.listing import File, Listing, describe, shown
 from plaquecp.io.mask_folders import find_mask_folders
 from plaquecp.io.mask_names import (
     ONLY_SCAN,
-    MaskName,
     MaskNames,
     Role,
     scan_core,
@@ -137,40 +136,39 @@ class Pairing:
 
     def _sort(
         self, files: Iterable[File], known_scans: Collection[str]
-    ) -> dict[str, list[tuple[File, list[MaskName]]]]:
-        """Set the scans aside, and return the outlines of each folder with their readings."""
+    ) -> dict[str, dict[File, bool]]:
+        """Set the scans aside. Gives each folder's outlines, and whether each may lack a suffix."""
         outlines = {}
         for file in files:
             plain_picture = file.kind == "picture" and not self._names.read(file.stem)
             if plain_picture or (known_scans and file.path in known_scans):
                 self._scans.setdefault(file.folder, []).append(file)
             elif file.kind != "other":
-                outlines[file] = self._readings(file, plain=file.kind == "outline")
+                outlines[file] = file.kind == "outline"
         # Pixels decide for an X_roi that has no X, and between X.jpg and X.png.
         for file in self._scans_named_as_masks(outlines):
             self._scans.setdefault(file.folder, []).append(file)
             del outlines[file]
         for file in self._masks_named_as_scans(known_scans):
-            outlines[file] = self._readings(file, plain=True)
+            outlines[file] = True
         for scans in self._scans.values():
             scans[:] = [scan for scan in scans if scan not in outlines]
-        folders: dict[str, list[tuple[File, list[MaskName]]]] = {}
-        for file, readings in outlines.items():
-            folders.setdefault(file.folder, []).append((file, readings))
+        folders: dict[str, dict[File, bool]] = {}
+        for file, plain in outlines.items():
+            folders.setdefault(file.folder, {})[file] = plain
         return folders
 
-    def _scans_named_as_masks(self, outlines: dict[File, list[MaskName]]) -> list[File]:
+    def _scans_named_as_masks(self, outlines: dict[File, bool]) -> list[File]:
         keys = {
-            (scan.folder, key)
-            for scans in self._scans.values()
-            for scan in scans
-            for key in _keys(scan, alone=len(scans) == 1)
+            folder: {key for scan in scans for key in _keys(scan, alone=len(scans) == 1)}
+            for folder, scans in self._scans.items()
         }
         orphans = {
             file: file.stem.replace(readings[0].scans[0], "", 1)
-            for file, readings in outlines.items()
+            for file in outlines
             if file.kind == "picture"
-            and not any((file.folder, key) in keys for name in readings for key in name.scans)
+            and (readings := self._names.read(file.stem))
+            and not any(key in keys.get(file.folder, ()) for name in readings for key in name.scans)
         }
         return [file for file, mask in judge(orphans, orphans.__getitem__).items() if mask is False]
 
@@ -187,12 +185,9 @@ class Pairing:
             if is_mask[file] and file.path not in known_scans and not all(map(is_mask.get, group))
         ]
 
-    def _readings(self, file: File, plain: bool) -> list[MaskName]:
-        return [self._names.plain(file.stem)] * plain + self._names.read(file.stem)
-
     def _pair(
         self,
-        outlines: list[tuple[File, list[MaskName]]],
+        outlines: dict[File, bool],
         folders: list[tuple[int, str]],
         beside: bool = False,
     ) -> None:
@@ -207,8 +202,9 @@ class Pairing:
                         best[key] = rank, [scan]
                     elif rank == best[key][0]:
                         best[key][1].append(scan)
-        for file, readings in outlines:
+        for file, plain in outlines.items():
             self.outline_files.append(file)
+            readings = [self._names.plain(file.stem)] * plain + self._names.read(file.stem)
             fits = (
                 (name.role, best[key]) for name in readings for key in name.scans if key in best
             )
@@ -229,11 +225,7 @@ class Pairing:
         for folder, reach in find_mask_folders(listing, self._root, self._scans, masks):
             files = (describe(folder, name) for name in listing[folder].files)
             scans = set(self._scans.get(folder, ()))
-            outlines = [
-                (file, self._readings(file, plain=True))
-                for file in files
-                if file.kind != "other" and file not in scans
-            ]
+            outlines = {file: True for file in files if file.kind != "other" and file not in scans}
             self._pair(outlines, reach)
 
 
