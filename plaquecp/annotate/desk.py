@@ -49,10 +49,6 @@ class Reading:
     def prepared(self, job: Job) -> list[Prepared]:
         return list(prepare_scan(self.case, self.scan, self.outlines, job))
 
-    def without_references(self) -> "Reading":
-        case = replace(self.case, blood=None, adventitia=None)
-        return Reading(case, self.scan, replace(self.outlines, blood=None, adventitia=None))
-
 
 @dataclass(frozen=True)
 class Desk:

@@ -8,7 +8,6 @@ from pathlib import Path
 from plaquecp.annotate.desk import Desk
 from plaquecp.annotate.document import Json
 from plaquecp.annotate.folder import Stamp, stamp
-from plaquecp.errors import InputError
 from plaquecp.evaluation.model_file import load_model
 from plaquecp.evaluation.table import read_columns
 from plaquecp.io.sheets import Sheet
@@ -23,13 +22,7 @@ class Predictor:
 
     def __init__(self, path: Path, job: Job) -> None:
         self._model = model = load_model(path)
-        if not (recipe := model.recipe):
-            raise InputError(
-                f"{path}: its features came from another tool, so scans cannot be measured for it."
-            )
-        settings, self._cells = recipe.for_scans()
-        self._job = replace(job, families=model.families, settings=settings)
-        self._normalized = recipe.normalized
+        self._job = replace(job, **model.scan_options())
         self._cautions = model.cautions(CONFIDENCE)
         self._lock = threading.Lock()
         self._sheet = lru_cache(maxsize=1)(self._read_sheet)
@@ -37,9 +30,7 @@ class Predictor:
     def predict(self, desk: Desk, work: Json) -> list[Json]:
         """An answer for each plaque, in the order of `results`."""
         reading, path = desk.reading(work), desk.entry.sheet
-        if not self._normalized:
-            reading = reading.without_references()
-        rows = [full_row(one, self._job) | self._cells for one in reading.prepared(self._job)]
+        rows = [full_row(one, self._job) for one in reading.prepared(self._job)]
         needs_sheet = path and self._model.training.predictors.covariates
         with self._lock:
             sheet = self._sheet(path, stamp(path)) if path and needs_sheet else None

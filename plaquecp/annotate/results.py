@@ -57,7 +57,7 @@ def _without_a_plaque(reading: Reading, job: Job) -> Row:
     """The references and the scale that a plaque in the middle of the scan would get."""
     marked = [role for role in REFERENCES if getattr(reading.outlines, role)]
     if missing_steps(["plaque", *marked], reading.case, Job()):  # One sample is no fault yet.
-        reading = reading.without_references()
+        job = replace(job, use_references=False)
     rows, columns = reading.scan.shape
     dot = Region(rows // 2, columns // 2, np.ones((1, 1), bool))
     return (

@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from plaquecp.case import Study
+from plaquecp.case import UNRELATED, Study
 from plaquecp.cli.progress import with_progress
 from plaquecp.cli.study_options import tell
 from plaquecp.columns import Row
@@ -49,20 +49,13 @@ def measured_like(
     model: Model, study: Study, job: Job, jobs: int | None, pages: "CasePages | None"
 ) -> Iterator[Row]:
     """Measure scans by the model's recipe, setting aside what the training scans did not have."""
-    if not (recipe := model.recipe):
-        raise InputError(
-            "The model's features came from another tool, so scans cannot be measured for it. "
-            "Give a feature table from that tool."
-        )
-    (settings, cells), cases = recipe.for_scans(), study.cases
+    job, cases = replace(job, **model.scan_options()), study.cases
     tell(
         f"{counted(len(f), 'file')} passed over ({why}): {listed(f, 3)}."
         for why, f in study.passed_over.items()
+        if why != UNRELATED
     )
-    if not recipe.normalized and any(case.adventitia is not None for case in cases):
+    if not job.use_references:
         tell(["The model's training scans were not normalized, so these are not either."])
-        cases = [replace(case, blood=None, adventitia=None) for case in cases]
-    job = replace(job, families=model.families, settings=settings)
     measure = pages.rows_by_case if pages else rows_by_case
-    done = with_progress(measure(cases, job, jobs), len(cases), "Measuring")
-    return (row | cells for row in chain.from_iterable(done))
+    return chain.from_iterable(with_progress(measure(cases, job, jobs), len(cases), "Measuring"))

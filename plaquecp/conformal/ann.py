@@ -30,8 +30,9 @@ class ANN(Measure):
             raise InputError(f"`score` must be 'output' or 'ratio', not {self.score!r}.")
 
     def learn(self, bag: Bag) -> Scorer:
-        trained = network.train(bag.X, bag.y[None], self.hidden, bag.n_classes)
-        return lambda X: self._strangeness(trained.logits(X)[0])
+        unit = _unit(bag)
+        trained = network.train(bag.X / unit, bag.y[None], self.hidden, bag.n_classes)
+        return lambda X: self._strangeness(trained.logits(X / unit)[0])
 
     def scores(self, bag: Bag, members: np.ndarray, labels: np.ndarray) -> np.ndarray:
         labelings = bag.relabeled(members, labels)
@@ -43,9 +44,10 @@ class ANN(Measure):
 
     def _logits(self, bag: Bag, labelings: np.ndarray) -> np.ndarray:
         cuts = range(_NETWORKS_AT_ONCE, len(labelings), _NETWORKS_AT_ONCE)
+        X = bag.X / _unit(bag)
         return np.concatenate(
             [
-                network.train(bag.X, block, self.hidden, bag.n_classes).logits(bag.X)
+                network.train(X, block, self.hidden, bag.n_classes).logits(X)
                 for block in np.split(bag.in_order(labelings), cuts)
             ]
         )
@@ -55,3 +57,8 @@ class ANN(Measure):
             return -logits
         log_outputs = -np.logaddexp(0, -logits)
         return best_rival(log_outputs) - log_outputs
+
+
+def _unit(bag: Bag) -> float:
+    """The inputs' typical size. At a fixed learning rate, tiny inputs would teach nothing."""
+    return float(np.sqrt(np.mean(bag.X**2))) or 1.0

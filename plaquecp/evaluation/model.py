@@ -4,6 +4,7 @@ from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from sklearn.pipeline import Pipeline
@@ -25,6 +26,7 @@ from plaquecp.evaluation.scores import fit_scorer, resembled
 from plaquecp.evaluation.table import Table
 from plaquecp.evaluation.trajectories import changes, trace
 from plaquecp.prediction import Prediction
+from plaquecp.settings import Settings
 
 UNLIKE = "unlike every class, so the prediction is a guess"
 
@@ -75,6 +77,20 @@ class Model:
         """What to measure in a new scan."""
         used = {name.partition("_")[0].lower() for name in self.training.predictors.columns}
         return tuple(family for family in FAMILIES if family in used)
+
+    def scan_options(self) -> dict[str, Any]:
+        """The fields of a job that measures new scans as the training scans were measured."""
+        if not self.recipe:
+            raise InputError(
+                "The model's features came from another tool, so scans cannot be measured for it. "
+                "Give a feature table from that tool."
+            )
+        return {
+            "families": self.families,
+            "settings": Settings.from_changes(self.recipe.settings),
+            "use_references": self.recipe.normalized,
+            "use_scale": self.recipe.scaled,
+        }
 
     @cached_property
     def classifier(self) -> ConformalClassifier:
@@ -170,8 +186,7 @@ class Model:
             )
         values, faults = table.matrix(names)
         drop_infinities(values)
-        empty = np.flatnonzero(np.isnan(values).all(axis=1)).tolist()
-        found = dict.fromkeys(empty, "It has no feature values.") | faults
+        found = self._too_incomplete(np.isnan(values)) | faults
         if self.recipe:
             objections = map(self.recipe.objection, recipes(table))
             found |= {row: objection for row, objection in enumerate(objections) if objection}
@@ -187,6 +202,21 @@ class Model:
             if not agree:
                 problems[row] = problems[first] = "Another row has this id and other values."
         return values, problems
+
+    def _too_incomplete(self, missing: np.ndarray) -> dict[int, str]:
+        """Rows that lack most of a group which every training case has: filled in, they would
+        pass for typical."""
+        count = missing.shape[1]
+        groups = np.array(self.training.predictors.groups[:count])
+        always = ~np.isnan(self.training.values[:, :count]).any(axis=0)
+        found = {}
+        for group in np.unique(groups[always]):
+            lacking = missing[:, always & (groups == group)].mean(axis=1) > 0.5
+            kind = "" if group == "other" else f" {group}"
+            why = f"It lacks most of the{kind} features that every training case has."
+            found |= dict.fromkeys(np.flatnonzero(lacking).tolist(), why)
+        empty = np.flatnonzero(missing.all(axis=1)).tolist()
+        return found | dict.fromkeys(empty, "It has no feature values.")
 
     def _answer(
         self, exams: list[Exam], values: np.ndarray, confidence: float, uncertain: bool

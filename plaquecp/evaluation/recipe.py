@@ -1,12 +1,11 @@
 """How a table's features were made. Features made in two ways cannot be compared."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from plaquecp.columns import TABLE_VERSION, Row
+from plaquecp.columns import TABLE_VERSION
 from plaquecp.errors import InputError
 from plaquecp.evaluation.names import counted, folded, listed
 from plaquecp.evaluation.table import Table
-from plaquecp.settings import Settings
 
 _ASPECTS = {
     "normalized": "Give every scan its blood and adventitia references, or extract scans that "
@@ -35,17 +34,6 @@ class Recipe:
             "settings": f"measured with {self.settings or 'the default settings'}",
             "table_version": f"of table version {self.table_version}",
         }[aspect]
-
-    def for_scans(self) -> tuple[Settings, Row]:
-        """The settings to measure new scans with, and the cells to put into their rows.
-
-        Where the training scans had no scale, a new scan's is set aside.
-        """
-        settings = Settings.from_changes(self.settings)
-        if self.scaled:
-            return settings, {}
-        unscaled: Row = {"px_per_mm": None, "settings": self.settings}
-        return replace(settings, resampling_px_per_mm=0), unscaled
 
     def objection(self, other: "Recipe") -> str:
         """Why a model with this recipe cannot take a row made by the other; empty if it can."""

@@ -39,9 +39,16 @@ class Networks:
 
 
 def initial_weights(features: int, hidden: int, outputs: int) -> np.ndarray:
-    """The same small weights every time. NumPy keeps the stream of `RandomState` fixed."""
-    count = hidden * (features + 1) + outputs * ((hidden or features) + 1)
-    return np.random.RandomState(0).uniform(-0.05, 0.05, count).astype(np.float32)
+    """The same weights every time. NumPy keeps the stream of `RandomState` fixed.
+
+    Those that read the inputs are small. If those that read hidden units were small too, learning
+    would start so slowly that early stopping ended it first.
+    """
+    random = np.random.RandomState(0)
+    first = random.uniform(-0.05, 0.05, (hidden or outputs) * (features + 1))
+    second = random.uniform(-1, 1, (outputs, hidden)) / max(hidden, 1) ** 0.5 * 2
+    second = np.column_stack([second, -second.sum(axis=1) / 2])  # Every output starts at a half.
+    return np.concatenate([first, second.ravel() if hidden else []]).astype(np.float32)
 
 
 def train(X: np.ndarray, labelings: np.ndarray, hidden: int, outputs: int) -> Networks:

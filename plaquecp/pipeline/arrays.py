@@ -81,9 +81,9 @@ def _region(mask: ArrayLike, name: str, scan: Scan) -> Region:
         raise InputError(f"{name} has shape {array.shape[:2]}, but image has {scan.shape}")
     # In an array of two values, 0 is the outside, even where a file would be read as inverted.
     inside = array if array.dtype == bool else array == array.max()
-    if array.ndim == 2 and np.count_nonzero(inside) == np.count_nonzero(array):
-        if region := Region.of(inside):
-            return region
+    is_plain = array.ndim == 2 and array.any() and np.array_equal(inside, array != 0)
+    if is_plain and (region := Region.of(inside)):
+        return region
     regions = mask_regions(array)
     if len(regions) != 1:
         raise InputError(

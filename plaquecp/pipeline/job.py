@@ -24,6 +24,9 @@ class Job:
     """The scale of scans that their sheet and their outline file give none."""
     normalized: bool = False
     """Whether scans without references were normalized before."""
+    use_references: bool = True
+    use_scale: bool = True
+    """Both can be turned off, to match a model whose training scans had none."""
 
     def __post_init__(self) -> None:
         if self.outline not in get_args(OutlineMode):

@@ -101,13 +101,16 @@ def _standardized(
     case: Case, scan: Scan, region: Region, outlines: Outlines, job: Job, row: Row
 ) -> Plaque:
     """Standardize one plaque and record how in `row`. A sheet wins over an outline file."""
-    anchors = references(
-        scan,
-        outlines.blood if case.blood is None else case.blood,
-        outlines.adventitia if case.adventitia is None else case.adventitia,
-    )
-    given = [s for s in (case.px_per_mm, outlines.px_per_mm, job.px_per_mm) if s is not None]
-    scale = (float(given[0]),) * 2 if given else scale_of(scan, region)
+    anchors = scale = None
+    if job.use_references:
+        anchors = references(
+            scan,
+            outlines.blood if case.blood is None else case.blood,
+            outlines.adventitia if case.adventitia is None else case.adventitia,
+        )
+    if job.use_scale:
+        given = [s for s in (case.px_per_mm, outlines.px_per_mm, job.px_per_mm) if s is not None]
+        scale = (float(given[0]), float(given[0])) if given else scale_of(scan, region)
     row["normalization"] = "references" if anchors else "declared" if job.normalized else "none"
     row["blood"], row["adventitia"] = anchors or (None, None)
     row["px_per_mm"], row["px_per_mm_down"] = scale or (None, None)

@@ -40,7 +40,7 @@ def portray_case(case: Case, job: Job, columns: Sequence[str]) -> list[tuple[Row
             [str(row[name]) for name in ("patient", "side", "visit")],
             {name: float(row[name] or 0) for name in columns if name in row},
             row["normalization"] != "none",
-            row["px_per_mm"] is not None and job.settings.resampling_px_per_mm > 0,
+            row["px_per_mm"] is not None,
             any_simulated([row["id"], row["image"]]),
             colored_share=float(row["colored_share"] or 0),
         )
