@@ -14,9 +14,9 @@ from timing import seconds
 import numpy as np
 import pandas as pd
 
-from plaquecp.io.sheets import read_sheet
-from plaquecp.io.study import find_cases
-from plaquecp.io.tables import write_table
+from plaquecp.io.studies.finding import find_cases
+from plaquecp.io.tables.sheets import read_sheet
+from plaquecp.io.tables.writing import write_table
 
 NAMES = [f"f{index}" for index in range(680)]
 

@@ -14,12 +14,12 @@ from plaquecp.annotate.document import Json, Stored
 from plaquecp.annotate.folder import Entry, Stamp, stamp
 from plaquecp.case import Case
 from plaquecp.errors import InputError
-from plaquecp.io import naming
 from plaquecp.io.atomic import replacing
-from plaquecp.io.outlines import editable_polygons, marked_frame, read_outlines
-from plaquecp.io.pictures import count_frames, read_scan
-from plaquecp.io.polygons import trace
-from plaquecp.io.shapes import NotAnOutline
+from plaquecp.io.outlines import naming
+from plaquecp.io.outlines.polygons import trace
+from plaquecp.io.outlines.reading import editable_polygons, marked_frame, read_outlines
+from plaquecp.io.outlines.shapes import NotAnOutline
+from plaquecp.io.scans.pictures import count_frames, read_scan
 from plaquecp.pipeline.job import Job
 from plaquecp.pipeline.prepare import Prepared, prepare_scan
 from plaquecp.preprocess.cutout import find_outline

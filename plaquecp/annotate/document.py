@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from plaquecp.errors import InputError
-from plaquecp.io import naming
 from plaquecp.io.decoding import decoding, opened, size_of
-from plaquecp.io.labelme import VERSION, parse_labelme
 from plaquecp.io.limits import MAX_OUTLINE_BYTES, check_count
+from plaquecp.io.outlines import naming
+from plaquecp.io.outlines.labelme import VERSION, parse_labelme
 from plaquecp.scan import Scan
 
 Json = dict[str, Any]

@@ -10,11 +10,11 @@ from pathlib import Path
 from plaquecp.annotate.document import is_foreign
 from plaquecp.case import Case
 from plaquecp.errors import InputError
-from plaquecp.io import naming
 from plaquecp.io.filenames import fold, split_ending
-from plaquecp.io.listing import is_within, shown
-from plaquecp.io.mask_folders import is_mask_folder
-from plaquecp.io.study import find_cases, is_sheet
+from plaquecp.io.outlines import naming
+from plaquecp.io.studies.finding import find_cases, is_sheet
+from plaquecp.io.studies.listing import is_within, shown
+from plaquecp.io.studies.mask_folders import is_mask_folder
 
 Stamp = tuple[int, int] | None
 

@@ -5,7 +5,7 @@ The two are compared pixel by pixel, so nothing here depends on the rules of pre
 
 from plaquecp.annotate.desk import ROLES, Desk, Reading
 from plaquecp.annotate.document import DETAILS, Json
-from plaquecp.io.outlines import outlines_from_labelme
+from plaquecp.io.outlines.reading import outlines_from_labelme
 from plaquecp.scan import Outlines, Region
 
 

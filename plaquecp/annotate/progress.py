@@ -6,7 +6,7 @@ from collections.abc import Collection
 from plaquecp.annotate.desk import Desk
 from plaquecp.annotate.document import work_of
 from plaquecp.case import Case
-from plaquecp.io import naming
+from plaquecp.io.outlines import naming
 from plaquecp.pipeline.job import Job
 
 

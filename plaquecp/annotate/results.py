@@ -13,7 +13,7 @@ from plaquecp.annotate.pictures import plaque_pictures
 from plaquecp.annotate.progress import missing_steps
 from plaquecp.columns import Row
 from plaquecp.errors import InputError
-from plaquecp.io.naming import REFERENCES
+from plaquecp.io.outlines.naming import REFERENCES
 from plaquecp.pipeline.job import Job
 from plaquecp.pipeline.prepare import Prepared
 from plaquecp.pipeline.rows import full_row

@@ -53,8 +53,8 @@ def command(
 ) -> None:
     """Measure the outlined plaques of a study: a row of features for each."""
     from plaquecp.io.atomic import discard_drafts, is_stream
-    from plaquecp.io.study import find_cases
-    from plaquecp.io.tables import write_table
+    from plaquecp.io.studies.finding import find_cases
+    from plaquecp.io.tables.writing import write_table
     from plaquecp.pipeline.batch import rows_by_case
     from plaquecp.pipeline.journal import Journal
     from plaquecp.pipeline.summary import Summary

@@ -11,11 +11,11 @@ from plaquecp.cli.progress import with_progress
 from plaquecp.cli.study_options import tell
 from plaquecp.columns import Row
 from plaquecp.errors import InputError
+from plaquecp.evaluation.intake.names import counted, listed
+from plaquecp.evaluation.intake.table import read_columns
 from plaquecp.evaluation.model import Model
-from plaquecp.evaluation.names import counted, listed
-from plaquecp.evaluation.table import read_columns
-from plaquecp.io.sheets import Sheet
-from plaquecp.io.study import CASE_LISTS, is_sheet
+from plaquecp.io.studies.finding import CASE_LISTS, is_sheet
+from plaquecp.io.tables.sheets import Sheet
 from plaquecp.pipeline.batch import rows_by_case
 from plaquecp.pipeline.job import Job
 

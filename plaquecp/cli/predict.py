@@ -54,10 +54,10 @@ def command(
     """Classify new cases with a valid confidence, from their features or straight from scans."""
     from plaquecp.cli.new_cases import case_list, feature_table, measured_like
     from plaquecp.evaluation.answers import write_answers
+    from plaquecp.evaluation.intake.table import read_columns
     from plaquecp.evaluation.model_file import load_model
-    from plaquecp.evaluation.table import read_columns
     from plaquecp.evaluation.text import answers_summary
-    from plaquecp.io.study import find_cases
+    from plaquecp.io.studies.finding import find_cases
     from plaquecp.pipeline.job import Job
 
     if output:

@@ -30,7 +30,7 @@ def command(
     jobs: options.Jobs = None,
 ) -> None:
     """Make a contact sheet, to check a study's outlines by eye before trusting its numbers."""
-    from plaquecp.io.study import find_cases
+    from plaquecp.io.studies.finding import find_cases
     from plaquecp.pipeline.batch import map_cases
     from plaquecp.pipeline.summary import Summary
     from plaquecp.report.review import cards_of, write_review

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option, echo
 
 from plaquecp.errors import InputError
-from plaquecp.evaluation.request import Request
+from plaquecp.evaluation.intake.request import Request
 
 MethodName = Literal["ridge", "knn", "nb", "svm", "ann", "s3vm"]
 

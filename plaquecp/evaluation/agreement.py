@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 
 from plaquecp.errors import InputError
-from plaquecp.evaluation.exams import Identities
+from plaquecp.evaluation.intake.exams import Identities
+from plaquecp.evaluation.intake.names import counted, folded, listed
+from plaquecp.evaluation.intake.predictors import candidates, drop_infinities, family_of
+from plaquecp.evaluation.intake.recipe import recipes
+from plaquecp.evaluation.intake.request import Request
+from plaquecp.evaluation.intake.simulated import any_simulated
+from plaquecp.evaluation.intake.table import Table, read_columns, refuse
 from plaquecp.evaluation.intervals import Estimate
-from plaquecp.evaluation.names import counted, folded, listed
-from plaquecp.evaluation.predictors import candidates, drop_infinities, family_of
-from plaquecp.evaluation.recipe import recipes
 from plaquecp.evaluation.reliability import FEWEST, Limits, icc, limits_of_agreement
-from plaquecp.evaluation.request import Request
-from plaquecp.evaluation.simulated import any_simulated
-from plaquecp.evaluation.table import Table, read_columns, refuse
-from plaquecp.io.ids import match_ids
+from plaquecp.io.tables.ids import match_ids
 
 MARKS = (0.75, 0.9)
 """Features are counted by whether their ICC reaches these."""

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from plaquecp.columns import Row
 from plaquecp.evaluation.agreement import MARKS, Agreement, Feature
+from plaquecp.evaluation.intake.names import counted
 from plaquecp.evaluation.layout import aligned, estimate_text, json_text
-from plaquecp.evaluation.names import counted
-from plaquecp.io.tables import write_table
+from plaquecp.io.tables.writing import write_table
 
 
 def agreement_text(result: Agreement) -> str:

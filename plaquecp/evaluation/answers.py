@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from plaquecp.columns import Row
-from plaquecp.io.tables import write_table
+from plaquecp.io.tables.writing import write_table
 from plaquecp.prediction import Prediction
 
 _TEXT = ("id", "label", "prediction", "prediction_set", "resembles", "notes", "error")

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from plaquecp.errors import InputError
-from plaquecp.evaluation.exams import Exam, averaged, pictures
-from plaquecp.evaluation.predictors import Predictors, pick
-from plaquecp.evaluation.recipe import Recipe
+from plaquecp.evaluation.intake.exams import Exam, averaged, pictures
+from plaquecp.evaluation.intake.predictors import Predictors, pick
+from plaquecp.evaluation.intake.recipe import Recipe
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ import numpy as np
 
 from plaquecp.evaluation.cohort import Cohort
 from plaquecp.evaluation.evaluate import Evaluation
-from plaquecp.evaluation.exams import averaged, firsts
+from plaquecp.evaluation.intake.exams import averaged, firsts
+from plaquecp.evaluation.intake.predictors import family_of
 from plaquecp.evaluation.intervals import Estimate, auc, auc_difference
 from plaquecp.evaluation.metrics import Metrics, Truth, leads
 from plaquecp.evaluation.paper import Watch
-from plaquecp.evaluation.predictors import family_of
 
 GSM = "clinical_gsm"
 MOST_GROUPS = 12

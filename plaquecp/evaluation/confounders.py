@@ -7,8 +7,8 @@ import numpy as np
 from scipy.stats import random_table
 
 from plaquecp.evaluation.cohort import Cohort
-from plaquecp.evaluation.names import folded
-from plaquecp.evaluation.table import Table
+from plaquecp.evaluation.intake.names import folded
+from plaquecp.evaluation.intake.table import Table
 
 FALSE_ALARM_RATE = 0.01
 """The chance of any alarm in a study that has no confounder."""

@@ -7,7 +7,7 @@ import numpy as np
 from plaquecp.evaluation import confounders
 from plaquecp.evaluation.answers import Answer, conformal_answers
 from plaquecp.evaluation.cohort import Cohort
-from plaquecp.evaluation.exams import firsts
+from plaquecp.evaluation.intake.exams import firsts
 from plaquecp.evaluation.method import Method
 from plaquecp.evaluation.metrics import CONFIDENCES, Discrimination, Metrics, Truth, leads
 from plaquecp.evaluation.scores import cohort_scores, resembled

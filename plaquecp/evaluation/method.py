@@ -10,8 +10,8 @@ from plaquecp.conformal.classifier import ConformalClassifier
 from plaquecp.conformal.registry import MEASURES
 from plaquecp.errors import InputError
 from plaquecp.evaluation.cohort import Cohort
-from plaquecp.evaluation.names import listed
-from plaquecp.evaluation.predictors import Predictors
+from plaquecp.evaluation.intake.names import listed
+from plaquecp.evaluation.intake.predictors import Predictors
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,16 +14,16 @@ from plaquecp.conformal.classifier import ConformalClassifier
 from plaquecp.conformal.hashing import row_keys
 from plaquecp.errors import InputError
 from plaquecp.evaluation.answers import Answer, conformal_answers
-from plaquecp.evaluation.cells import Cells
 from plaquecp.evaluation.cohort import Cohort
-from plaquecp.evaluation.exams import Exam, Identities, averaged, firsts, pictures
+from plaquecp.evaluation.intake.cells import Cells
+from plaquecp.evaluation.intake.exams import Exam, Identities, averaged, firsts, pictures
+from plaquecp.evaluation.intake.names import listed
+from plaquecp.evaluation.intake.predictors import Covariate, drop_infinities
+from plaquecp.evaluation.intake.recipe import Recipe, recipes
+from plaquecp.evaluation.intake.rows import Rows
+from plaquecp.evaluation.intake.table import Table
 from plaquecp.evaluation.method import Method, Training
-from plaquecp.evaluation.names import listed
-from plaquecp.evaluation.predictors import Covariate, drop_infinities
-from plaquecp.evaluation.recipe import Recipe, recipes
-from plaquecp.evaluation.rows import Rows
 from plaquecp.evaluation.scores import fit_scorer, resembled
-from plaquecp.evaluation.table import Table
 from plaquecp.evaluation.trajectories import changes, trace
 from plaquecp.prediction import Prediction
 from plaquecp.settings import Settings
@@ -209,7 +209,7 @@ class Model:
         count = missing.shape[1]
         groups = np.array(self.training.predictors.groups[:count])
         always = ~np.isnan(self.training.values[:, :count]).any(axis=0)
-        found = {}
+        found: dict[int, str] = {}
         for group in np.unique(groups[always]):
             lacking = missing[:, always & (groups == group)].mean(axis=1) > 0.5
             kind = "" if group == "other" else f" {group}"

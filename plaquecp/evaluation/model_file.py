@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from plaquecp.errors import InputError
+from plaquecp.evaluation.intake.predictors import Covariate, Predictors
+from plaquecp.evaluation.intake.recipe import Recipe
 from plaquecp.evaluation.method import Method, Training
 from plaquecp.evaluation.model import Model
-from plaquecp.evaluation.predictors import Covariate, Predictors
-from plaquecp.evaluation.recipe import Recipe
 from plaquecp.io.atomic import replacing
 from plaquecp.version import __version__
 

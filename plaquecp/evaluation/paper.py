@@ -12,7 +12,7 @@ from plaquecp.errors import InputError
 from plaquecp.evaluation import confounders
 from plaquecp.evaluation.cohort import Cohort
 from plaquecp.evaluation.evaluate import truth_of
-from plaquecp.evaluation.exams import firsts
+from plaquecp.evaluation.intake.exams import firsts
 from plaquecp.evaluation.method import Method
 from plaquecp.evaluation.metrics import Discrimination, Metrics
 

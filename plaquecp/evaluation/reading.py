@@ -8,10 +8,10 @@ from plaquecp.conformal.cases import Cases
 from plaquecp.errors import InputError
 from plaquecp.evaluation.cohort import Cohort, Exclusion, Flow
 from plaquecp.evaluation.confounders import circumstances
-from plaquecp.evaluation.exams import Identities, pictures
-from plaquecp.evaluation.labeling import Labeling
-from plaquecp.evaluation.names import listed
-from plaquecp.evaluation.predictors import (
+from plaquecp.evaluation.intake.exams import Identities, pictures
+from plaquecp.evaluation.intake.labeling import Labeling
+from plaquecp.evaluation.intake.names import listed
+from plaquecp.evaluation.intake.predictors import (
     Covariate,
     Predictors,
     candidates,
@@ -20,10 +20,10 @@ from plaquecp.evaluation.predictors import (
     keep,
     objection,
 )
-from plaquecp.evaluation.recipe import shared_recipe
-from plaquecp.evaluation.request import Request
-from plaquecp.evaluation.simulated import any_simulated
-from plaquecp.evaluation.table import Table, read_columns, refuse
+from plaquecp.evaluation.intake.recipe import shared_recipe
+from plaquecp.evaluation.intake.request import Request
+from plaquecp.evaluation.intake.simulated import any_simulated
+from plaquecp.evaluation.intake.table import Table, read_columns, refuse
 
 _WHO_AND_WHEN = ("id", "patient", "side", "visit")
 

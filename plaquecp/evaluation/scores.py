@@ -6,7 +6,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from plaquecp.evaluation.cohort import Cohort
-from plaquecp.evaluation.exams import averaged, firsts
+from plaquecp.evaluation.intake.exams import averaged, firsts
 from plaquecp.evaluation.method import Method, Training
 from plaquecp.learners.s3vm import SemiSupervisedSVM
 

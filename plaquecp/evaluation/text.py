@@ -10,11 +10,11 @@ from plaquecp.evaluation.answers import Answer
 from plaquecp.evaluation.cohort import Cohort
 from plaquecp.evaluation.confounders import Confounder
 from plaquecp.evaluation.evaluate import Evaluation
+from plaquecp.evaluation.intake.names import counted, listed
 from plaquecp.evaluation.intervals import Estimate
 from plaquecp.evaluation.layout import aligned, estimate_text
 from plaquecp.evaluation.method import Method
 from plaquecp.evaluation.metrics import CONFIDENCES, Discrimination, Metrics
-from plaquecp.evaluation.names import counted, listed
 from plaquecp.evaluation.paper import Grid, PaperTables
 from plaquecp.evaluation.scores import resembled
 

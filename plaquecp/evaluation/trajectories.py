@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plaquecp.evaluation.exams import Exam
+from plaquecp.evaluation.intake.exams import Exam
 from plaquecp.evaluation.intervals import Estimate, mean
 
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from plaquecp.errors import InputError
 from plaquecp.features.registry import Features, measure_plaque
-from plaquecp.io.masks import mask_regions
+from plaquecp.io.outlines.masks import mask_regions
 from plaquecp.pipeline.job import FamilyNames, Job, SettingsSource
 from plaquecp.preprocess.normalize import references
 from plaquecp.preprocess.standardize import standardize

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from plaquecp.case import UNRELATED
 from plaquecp.columns import LEADING
-from plaquecp.io.study import find_cases
+from plaquecp.io.studies.finding import find_cases
 from plaquecp.pipeline.batch import measure_cases
 from plaquecp.pipeline.job import FamilyNames, Job, OutlineMode, SettingsSource
 from plaquecp.pipeline.summary import Summary

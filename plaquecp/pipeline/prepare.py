@@ -8,8 +8,8 @@ from pathlib import PurePath
 from plaquecp.case import Case
 from plaquecp.columns import LEADING, TABLE_VERSION, Row
 from plaquecp.errors import InputError
-from plaquecp.io.outlines import marked_frame, read_outlines
-from plaquecp.io.pictures import read_scan
+from plaquecp.io.outlines.reading import marked_frame, read_outlines
+from plaquecp.io.scans.pictures import read_scan
 from plaquecp.pipeline.job import Job
 from plaquecp.plaque import Plaque
 from plaquecp.preprocess.cutout import find_outline

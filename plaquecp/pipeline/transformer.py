@@ -13,7 +13,7 @@ from plaquecp.case import Case
 from plaquecp.columns import FAMILIES, LEADING, Row
 from plaquecp.errors import InputError
 from plaquecp.features.registry import feature_names
-from plaquecp.io.study import find_cases, is_sheet
+from plaquecp.io.studies.finding import find_cases, is_sheet
 from plaquecp.pipeline.arrays import measure
 from plaquecp.pipeline.batch import rows_by_case
 from plaquecp.pipeline.job import FamilyNames, Job, OutlineMode, SettingsSource

@@ -13,13 +13,13 @@ from plaquecp.case import Case
 from plaquecp.columns import Row
 from plaquecp.errors import InputError
 from plaquecp.evaluation.answers import Answer
-from plaquecp.evaluation.cells import Cells
-from plaquecp.evaluation.exams import Identities, firsts
+from plaquecp.evaluation.intake.cells import Cells
+from plaquecp.evaluation.intake.exams import Identities, firsts
+from plaquecp.evaluation.intake.predictors import drop_infinities
+from plaquecp.evaluation.intake.recipe import recipes
+from plaquecp.evaluation.intake.simulated import any_simulated
+from plaquecp.evaluation.intake.table import Table
 from plaquecp.evaluation.model import UNLIKE, Model
-from plaquecp.evaluation.predictors import drop_infinities
-from plaquecp.evaluation.recipe import recipes
-from plaquecp.evaluation.simulated import any_simulated
-from plaquecp.evaluation.table import Table
 from plaquecp.io.atomic import replacing
 from plaquecp.pipeline.batch import map_cases
 from plaquecp.pipeline.job import Job

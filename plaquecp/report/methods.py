@@ -8,8 +8,8 @@ import numpy as np
 
 from plaquecp.evaluation.cohort import Cohort
 from plaquecp.evaluation.comparisons import Comparisons
+from plaquecp.evaluation.intake.names import counted
 from plaquecp.evaluation.method import Method
-from plaquecp.evaluation.names import counted
 from plaquecp.evaluation.paper import PaperTables
 from plaquecp.settings import Settings
 from plaquecp.version import __version__

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from plaquecp.case import Case
 from plaquecp.columns import Row
-from plaquecp.evaluation.simulated import any_simulated
+from plaquecp.evaluation.intake.simulated import any_simulated
 from plaquecp.pipeline.job import Job
 from plaquecp.pipeline.prepare import prepare_case
 from plaquecp.pipeline.rows import full_row

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from plaquecp.evaluation.cohort import Cohort
 from plaquecp.evaluation.comparisons import Comparisons, compare_predictors
 from plaquecp.evaluation.evaluate import Evaluation
-from plaquecp.evaluation.exams import averaged
+from plaquecp.evaluation.intake.exams import averaged
 from plaquecp.evaluation.metrics import CONFIDENCES
 from plaquecp.evaluation.paper import PaperTables, Watch
 from plaquecp.evaluation.text import GRID_CAUTION, cohort_notes, confounder_lines

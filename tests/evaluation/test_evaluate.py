@@ -9,8 +9,8 @@ from sklearn.preprocessing import StandardScaler
 from plaquecp import InputError
 from plaquecp.evaluation import paper
 from plaquecp.evaluation.evaluate import evaluate
-from plaquecp.evaluation.exams import Exam
 from plaquecp.evaluation.export import as_json
+from plaquecp.evaluation.intake.exams import Exam
 from plaquecp.evaluation.method import Method
 from plaquecp.evaluation.model import Model
 from plaquecp.evaluation.reading import read_cohort

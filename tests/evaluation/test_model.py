@@ -10,7 +10,7 @@ from plaquecp.evaluation import model_file
 from plaquecp.evaluation.method import Method
 from plaquecp.evaluation.model import Model
 from plaquecp.evaluation.model_file import load_model, save_model
-from plaquecp.io.sheets import read_sheet
+from plaquecp.io.tables.sheets import read_sheet
 from tests.evaluation.tables import OURS, foreign, ours, serial
 
 VERSION_1 = Path(__file__).parent / "data" / "simulated-v1.model"

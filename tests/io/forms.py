@@ -14,7 +14,7 @@ from PIL import Image
 from pydicom import uid
 from pydicom.encaps import encapsulate
 
-from plaquecp.io.outlines import read_outlines
+from plaquecp.io.outlines.reading import read_outlines
 from plaquecp.scan import Scan
 
 SIZE = 48, 64

@@ -16,8 +16,8 @@ import tifffile
 from pydicom import uid
 
 from plaquecp.errors import InputError
-from plaquecp.io.outlines import read_outlines
-from plaquecp.io.pictures import read_scan
+from plaquecp.io.outlines.reading import read_outlines
+from plaquecp.io.scans.pictures import read_scan
 from tests.io.forms import (
     BLANK,
     CORNERS,
@@ -148,8 +148,8 @@ def test_files_past_a_limit_are_refused_within_a_gigabyte(save, tmp_path, monkey
         import resource, sys
         resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
         import numpy
-        from plaquecp.io.outlines import read_outlines
-        from plaquecp.io.pictures import read_scan
+        from plaquecp.io.outlines.reading import read_outlines
+        from plaquecp.io.scans.pictures import read_scan
         from plaquecp.scan import Scan
         for path in sys.argv[2:]:
             try:

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from plaquecp.errors import InputError
-from plaquecp.io.pictures import read_scan
+from plaquecp.io.scans.pictures import read_scan
 from plaquecp.preprocess.cutout import find_outline
 from plaquecp.scan import Scan
 from tests.io.forms import picture, speckle, spread

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from plaquecp.io.pictures import read_scan
+from plaquecp.io.scans.pictures import read_scan
 from plaquecp.preprocess.overlay import colored_pixels
 from plaquecp.scan import Region, Scan
 from tests.io.forms import SIZE, ell, rgb, speckle

@@ -1,0 +1,104 @@
+"""What names say: of columns, and of the values in them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from plaquecp.columns import VISIT_NAMES
+from plaquecp.io.tables.grid import name_key
+from plaquecp.io.tables.numerals import MISSING
+
+_PEOPLE = ("patient", "subject", "participant")
+_NUMBERED = ("", " id", " no", " number", " code")
+_SPANS = ("", " time", " days", " weeks", " months", " years")
+
+ROLES: dict[str, tuple[str, ...]] = {
+    "id": (
+        "id",
+        "case id",
+        "image id",
+        "scan id",
+        "sample id",
+        "plaque id",
+        "record id",
+        "case no",
+        "case number",
+        "case",
+        "image",
+    ),
+    "label": ("label",),
+    "patient": (*(who + end for who in _PEOPLE for end in _NUMBERED), "pid", "ptid", "rid", "mrn"),
+    "side": ("side", "laterality"),
+    "visit": VISIT_NAMES,
+    "site": ("site", "center", "centre", "hospital", "institution", "scanner"),
+    "follow-up": tuple(f"follow up{span}" for span in _SPANS),
+    "later-outcome": ("later outcome",),
+}
+"""The usual names of the columns that are not features, best first."""
+
+LABEL_LIKE = (
+    *("class", "classification", "outcome", "diagnosis", "group", "status", "target", "y"),
+    *("labels", "category", "symptomatic", "symptoms", "event"),
+)
+
+UNKNOWN = MISSING - {"none"}
+"""What people write for a value that they do not have. `None` can be a real one."""
+
+_IDENTIFIER = re.compile(
+    r"|unnamed \d+|\d+ ?(?=$)(?<=^1)|index|idx|level 0|n[or]|num|number|fold|split"
+    r"|(row|line|case|record|study|scan|image|sample|serial|accession|plaque|lesion|mask|roi|r)"
+    r" ?(id|no|nr|num|number|index)|row|record|accession"
+)
+_OUTCOME = re.compile(
+    r"\b(outcomes?|events?|labels?|target|class|classification|diagnosis|status|endpoint"
+    r"|follow ?up|followed|fu|futime|survival|censor\w*|death|dead|died|tte|recurrence|relapse"
+    r"|conver(ted|ter|sion)|stroke|tia|a?symptomatic|(time|days|weeks|months|years) (to|until))\b"
+    r"|^(y|group|time|duration|os|pfs|dfs|rfs)( (time|days|months|years))?$"
+)
+
+
+def words(name: str) -> str:
+    """A name in lower case, with single spaces between its words: `followUp_m` is `follow up m`."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
+
+
+def folded(text: str) -> str:
+    """What two spellings of one value have in common: `Stroke` is `stroke`, and `1.0` is `1`."""
+    plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", plain)
+
+
+def side_key(side: str) -> str:
+    """What two spellings of one side have in common: `L` is `left`."""
+    return {"l": "left", "lt": "left", "r": "right", "rt": "right"}.get(folded(side), folded(side))
+
+
+def is_identifier(name: str) -> bool:
+    """Whether a column is named like an id or a row number."""
+    usual = map(name_key, ROLES["id"] + ROLES["patient"])
+    return bool(_IDENTIFIER.fullmatch(words(name))) or name_key(name) in usual
+
+
+def suspicion(name: str) -> str:
+    """Why a foreign table's column should be no feature, going by its name; empty if it may be."""
+    spaced = words(name)
+    if spaced.startswith("diagnostics "):
+        return "describes the extraction"
+    if is_identifier(name):
+        return "named like an index or an id"
+    if _OUTCOME.search(spaced):
+        return "named like an outcome or a follow-up"
+    usual = ROLES["side"] + ROLES["visit"] + ROLES["site"]
+    return "named like a side, a visit or a site" if name_key(name) in map(name_key, usual) else ""
+
+
+def listed(items: Iterable[str], most: int = 8) -> str:
+    """The first few items, for a message."""
+    items = [item or "(unnamed)" for item in items]
+    more = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 row`, `2 rows`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

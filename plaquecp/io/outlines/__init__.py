@@ -1,0 +1,1 @@
+"""Reading masks and outline files into regions."""

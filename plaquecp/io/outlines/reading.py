@@ -1,0 +1,228 @@
+"""Reading all the outline files of a scan into its plaques and references."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from plaquecp.errors import InputError
+from plaquecp.io.decoding import decoding, opened, peek, size_of
+from plaquecp.io.limits import MAX_OUTLINE_BYTES, check_count
+from plaquecp.io.outlines import naming
+from plaquecp.io.outlines.labelme import parse_labelme, read_labelme
+from plaquecp.io.outlines.maskfiles import picture_parts, volume_parts
+from plaquecp.io.outlines.polygons import trace
+from plaquecp.io.outlines.shapes import Drawing, NotAnOutline, Part, listed
+from plaquecp.io.outlines.vertices import read_vertices
+from plaquecp.io.outlines.volumes import Volume, read_nifti, read_nrrd
+from plaquecp.io.scans.pictures import open_picture, picture_format
+from plaquecp.scan import Outlines, Region, Scan
+
+
+class _Rank(IntEnum):
+    """Of two files that outline the same thing, the lower rank is used."""
+
+    EDITED = -1
+    MASK = 0
+    LABELME = 1
+    IMAGEJ = 2
+    VERTICES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class _File:
+    path: str
+    rank: _Rank
+    parts: list[Part]
+    suffix: str = ""
+    details: dict[str, Any] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+
+    @property
+    def name(self) -> str:
+        return os.path.basename(self.path)
+
+    def parts_of(self, reference: str | None) -> list[Part]:
+        """The parts that are `reference`; for None, the plaques."""
+        whole = naming.suffix_reference(self.suffix)
+        return [p for p in self.parts if (whole or naming.reference_named(p.name)) == reference]
+
+
+def read_outlines(paths: Sequence[str], scan: Scan) -> Outlines:
+    """What the files say together. `plaques` is empty where they outline none."""
+    return _combined(_read_files(paths, scan))
+
+
+def outlines_from_labelme(document: Any, scan: Scan, name: str = "outline") -> Outlines:
+    """What `read_outlines` would give for `document` saved under `name`."""
+    with decoding(name):
+        return _combined([_placed(name, _Rank.LABELME, parse_labelme(document), scan)])
+
+
+def editable_polygons(paths: Sequence[str], scan: Scan) -> list[tuple[str, np.ndarray]]:
+    """A name and an (n, 2) polygon of x, y for each plaque and reference sample in the files.
+
+    Saved as LabelMe polygons, they give the pixels that `read_outlines` gives for the files.
+    """
+    files = _read_files(paths, scan)
+    parts = [(name or "plaque", part) for name, (part, _) in _plaques(files).items()]
+    parts += [(kind, part) for kind in naming.REFERENCES for part in _samples(files, kind)]
+    return [(name, trace(p.region) if p.polygon is None else p.polygon) for name, p in parts]
+
+
+def marked_frame(paths: Sequence[str]) -> int | None:
+    """The frame of a loop that the files name, counted from 1."""
+    frames: set[int] = set()
+    for path in paths:
+        try:
+            with opened(path) as file:
+                if not picture_format(peek(file)):
+                    frames |= _parsed(file)[1].frames
+        except InputError:
+            continue  # Reading the outlines reports it, if it matters.
+        if len(frames) > 1:
+            raise InputError(
+                f"{os.path.basename(path)}: frames {listed(frames)} are outlined; give the one "
+                "to measure in the `frame` column of a case list, with a row for each"
+            )
+    return frames.pop() if frames else None
+
+
+def _read_files(paths: Sequence[str], scan: Scan) -> list[_File]:
+    files, strangers = [], []
+    for path in map(str, paths):
+        try:
+            files.append(_read_file(path, scan))
+        except NotAnOutline as error:
+            strangers.append(error)
+            note = f"{os.path.basename(path)} is not an outline and was passed over"
+            files.append(_File(path, _Rank.VERTICES, [], notes=[note]))
+    if strangers and not any(file.parts_of(None) for file in files):
+        raise strangers[0]
+    return sorted(files, key=lambda file: (file.rank, len(file.suffix), file.suffix, file.name))
+
+
+def _read_file(path: str, scan: Scan) -> _File:
+    suffix = naming.file_suffix(os.path.basename(path), scan.name)
+    with opened(path) as file:
+        if picture_format(peek(file)):
+            return _File(path, _Rank.MASK, picture_parts(open_picture(file), scan), suffix)
+        rank, content = _parsed(file)
+        if isinstance(content, Volume):
+            return _File(path, rank, volume_parts(content, scan), suffix)
+        return _placed(path, rank, content, scan, suffix)
+
+
+def _placed(path: str, rank: _Rank, drawing: Drawing, scan: Scan, suffix: str = "") -> _File:
+    parts, notes = drawing.place(scan)
+    return _File(path, rank, parts, suffix, drawing.details, notes)
+
+
+def _parsed(file: BinaryIO) -> tuple[_Rank, Drawing | Volume]:
+    """Parse any outline that is not a picture, by its content."""
+    head = peek(file)
+    if head.startswith(b"NRRD"):
+        return _Rank.MASK, read_nrrd(file)
+    if head.startswith(b"\x1f\x8b") or b"n+1\0" in head[344:348] or b"n+2\0" in head[4:8]:
+        return _Rank.MASK, read_nifti(file)
+    if head.startswith((b"Iout", b"PK")):
+        from plaquecp.io.outlines import imagej
+
+        if head.startswith(b"PK"):
+            return _Rank.IMAGEJ, imagej.read_roi_set(file)
+        return _Rank.IMAGEJ, imagej.read_roi(_whole(file))
+    text = _whole(file).decode(json.detect_encoding(head), "replace")
+    if text.lstrip().startswith("{"):
+        drawing = read_labelme(text)
+        return _Rank.EDITED if drawing.edited else _Rank.LABELME, drawing
+    if "\0" in text:
+        raise InputError(
+            "is damaged, or is not a mask picture, an ImageJ ROI, LabelMe JSON, a vertex list, "
+            "NIfTI or NRRD; save the outline as one of those"
+        )
+    return _Rank.VERTICES, read_vertices(text)
+
+
+def _whole(file: BinaryIO) -> bytes:
+    check_count(size_of(file), MAX_OUTLINE_BYTES, "bytes")
+    return file.read()
+
+
+def _combined(files: list[_File]) -> Outlines:
+    plaques = _plaques(files)
+    used = {file for _, file in plaques.values()}
+    notes = [note for file in files for note in file.notes] + [
+        f"the plaque outline in {file.name} was not used"
+        for file in files
+        if file not in used and file.parts_of(None)
+    ]
+    fields = {key: value for file in reversed(files) for key, value in file.details.items()}
+    for kind in naming.REFERENCES:
+        if samples := _samples(files, kind):
+            fields[kind] = Region.union([part.region for part in samples])
+    return Outlines(
+        {name: part.region for name, (part, _) in plaques.items()},
+        {name: file.path for name, (_, file) in plaques.items()},
+        notes=tuple(notes),
+        **fields,
+    )
+
+
+def _samples(files: list[_File], kind: str) -> list[Part]:
+    """The parts of a reference, from the best kind of file that has any."""
+    having = [file for file in files if file.parts_of(kind)]
+    return [part for file in having if file.rank == having[0].rank for part in file.parts_of(kind)]
+
+
+def _plaques(files: list[_File]) -> dict[str, tuple[Part, _File]]:
+    """Every plaque by its name, with its file."""
+    chosen = _plaque_files(files)
+    prefixes = [naming.suffix_number(file.suffix) for file in chosen]
+    if len(chosen) > 1:
+        is_numbered = len(set(prefixes)) == len(prefixes)
+        prefixes = [
+            (number if is_numbered else "") or file.suffix or "plaque"
+            for number, file in zip(prefixes, chosen, strict=True)
+        ]
+    found = []
+    for file, prefix in zip(chosen, prefixes, strict=True):
+        parts = _grouped(file.parts_of(None))
+        names = naming.told_apart([part.name for part in parts]) if len(parts) > 1 else [""]
+        for name, part in zip(names, parts, strict=True):
+            found.append(("_".join(filter(None, (prefix, name))), (part, file)))
+    names = naming.told_apart([name for name, _ in found])
+    return dict(zip(names, (plaque for _, plaque in found), strict=True))
+
+
+def _plaque_files(files: list[_File]) -> list[_File]:
+    """Edits, else masks, else outline files; one of those with one name or one outline."""
+    having = [file for file in files if file.parts_of(None)]
+    chosen: dict[str, _File] = {}
+    for file in having:
+        if file.rank > having[0].rank <= _Rank.MASK:
+            break
+        if any(_agree(other, file) for other in chosen.values()):
+            continue
+        first = chosen.setdefault(file.suffix, file)
+        if first is not file and first.rank == file.rank:
+            raise InputError(f"{file.name}: outlines other pixels than {first.name}; keep one")
+    return list(chosen.values())
+
+
+def _agree(one: _File, other: _File) -> bool:
+    first, second = (Region.union([p.region for p in f.parts_of(None)]) for f in (one, other))
+    return first.same_as(second)
+
+
+def _grouped(parts: list[Part]) -> list[Part]:
+    groups: dict[object, list[Part]] = {}
+    for part in parts:
+        groups.setdefault(part if part.group is None else (part.name, part.group), []).append(part)
+    return [
+        Part(group[0].name, Region.union([p.region for p in group])) if group[1:] else group[0]
+        for group in groups.values()
+    ]

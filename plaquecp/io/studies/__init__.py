@@ -1,0 +1,1 @@
+"""Finding a study's cases, and pairing scans with their outlines."""

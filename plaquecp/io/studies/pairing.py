@@ -1,0 +1,235 @@
+"""Giving each scan its outline files."""
+
+import os
+import re
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from plaquecp.io.filenames import OUTLINE_ENDINGS, fold, printable, split_ending
+from plaquecp.io.studies.listing import File, Listing, describe, shown
+from plaquecp.io.studies.mask_folders import find_mask_folders
+from plaquecp.io.studies.mask_names import (
+    ONLY_SCAN,
+    MaskNames,
+    Role,
+    scan_core,
+)
+from plaquecp.io.studies.mask_sniffing import judge
+
+_DRAWINGS = (".json", ".zip")
+"""The endings of files that can hold a plaque and its references together."""
+
+
+class Search(NamedTuple):
+    """Where and how the user asked outlines to be looked for."""
+
+    listing: Listing
+    masks: str | None
+    suffix: str | None
+
+    @property
+    def directed(self) -> bool:
+        return bool(self.masks or self.suffix)
+
+
+class _Claim(NamedTuple):
+    file: File
+    role: Role
+    distance: int
+    """How many of the scan's folders the outline's path leaves out."""
+    beside: bool
+    rival: File | None
+    """A scan in another folder that fits the outline as well."""
+
+
+class Pairing:
+    """The scans among `files`, with their outlines, which may also lie in folders of masks.
+
+    The paths in `known_scans` are scans, whatever their names.
+    """
+
+    def __init__(
+        self, search: Search, root: str, files: Iterable[File], known_scans: Collection[str] = ()
+    ) -> None:
+        self._search, self._root = search, root
+        self._names = MaskNames(search.suffix)
+        self._claims: dict[File, list[_Claim]] = {}
+        self._scans: dict[str, list[File]] = {}
+        self.outline_files: list[File] = []
+        """Every mask and outline that was seen, paired or not."""
+        for folder, outlines in self._sort(files, known_scans).items():
+            self._pair(outlines, [(0, folder)], beside=True)
+        self._pair_mask_folders()
+
+    @property
+    def scans(self) -> list[File]:
+        return [scan for scans in self._scans.values() for scan in scans]
+
+    def has_scan(self) -> set[File]:
+        """The outline files whose scan was found, whether or not it uses them."""
+        return {claim.file for claims in self._claims.values() for claim in claims}
+
+    def outlines(self, scan: File) -> tuple[tuple[str, ...], str]:
+        """A scan's outline files, and what is wrong if it should have one and has none."""
+        claims = self._claims.get(scan, [])
+        # Another reader's folder stands alone, or the two would seem to agree where it has a gap.
+        usable = [c for c in claims if c.role == "plaque" and not (self._search.masks and c.beside)]
+        if not usable:
+            return self.with_references(scan, ()), self._missing(scan)
+        nearest = min((claim.distance, bool(claim.rival)) for claim in usable)
+        usable = [claim for claim in usable if (claim.distance, bool(claim.rival)) == nearest]
+        if rival := usable[0].rival:
+            return (), (
+                f"{self._shown(usable[0].file)} could belong to {self._shown(scan)} or to "
+                f"{self._shown(rival)}; give the masks the same subfolders as the scans."
+            )
+        return self.with_references(scan, tuple(claim.file.path for claim in usable)), ""
+
+    def with_references(self, scan: File, plaques: tuple[str, ...]) -> tuple[str, ...]:
+        """`plaques`, and the scan's files that may mark blood, adventitia and lumen."""
+        claims = [claim for claim in self._claims.get(scan, []) if not claim.rival]
+        references = [claim for claim in claims if claim.role == "reference"]
+        drawn = any(split_ending(os.path.basename(path))[1] in _DRAWINGS for path in plaques)
+        if self._search.masks:
+            # What lies beside the scan must not override what the other reader marked.
+            apart = {claim.file.stem for claim in references if not claim.beside}
+            references = [
+                c for c in references if not (c.beside and (drawn or c.file.stem in apart))
+            ]
+        if plaques and not any(path.lower().endswith(tuple(OUTLINE_ENDINGS)) for path in plaques):
+            # A mask wins over a drawing's plaque, so a drawing adds only its references.
+            references += [
+                c for c in claims if c.file.ending in _DRAWINGS and c.file.stem == scan.stem
+            ]
+        return tuple(dict.fromkeys((*plaques, *(claim.file.path for claim in references))))
+
+    def masks_by_other_names(self) -> dict[File, str]:
+        """The pictures with no outline, named as a scan plus a suffix, that look like masks."""
+        suffixes, bare = {}, []
+        for scans in self._scans.values():
+            stems = {scan.stem for scan in scans}
+            for scan in scans:
+                if scan not in self._claims:
+                    cuts = [gap.start() for gap in re.finditer(r"[ _.-]", scan.stem)]
+                    if cut := next((cut for cut in cuts if scan.stem[:cut] in stems), 0):
+                        suffixes[scan] = scan.stem[cut:]
+                    elif cuts:
+                        bare.append((scan, scan.stem[cuts[-1] :]))
+        # A file with such a suffix may be a mask whose scan is missing.
+        usual = {suffix.rstrip("0123456789") for suffix in suffixes.values()}
+        suffixes |= {scan: end for scan, end in bare if end.rstrip("0123456789") in usual - {"_"}}
+        verdicts = judge(suffixes, suffixes.__getitem__)
+        return {scan: suffix for scan, suffix in suffixes.items() if verdicts[scan]}
+
+    def _missing(self, scan: File) -> str:
+        if not self._search.directed:
+            return ""
+        where = " in the --masks folder" if self._search.masks else ""
+        which = f" with the suffix {self._search.suffix}" if self._search.suffix else ""
+        return (
+            f"{printable(scan.name)} has no outline{which}{where}; "
+            "add one, or leave the scan out if it shows no plaque."
+        )
+
+    def _shown(self, file: File) -> str:
+        return shown(file.path, self._root)
+
+    def _sort(
+        self, files: Iterable[File], known_scans: Collection[str]
+    ) -> dict[str, dict[File, bool]]:
+        """Set the scans aside. Gives each folder's outlines, and whether each may lack a suffix."""
+        outlines = {}
+        for file in files:
+            plain_picture = file.kind == "picture" and not self._names.read(file.stem)
+            if plain_picture or (known_scans and file.path in known_scans):
+                self._scans.setdefault(file.folder, []).append(file)
+            elif file.kind != "other":
+                outlines[file] = file.kind == "outline"
+        # Pixels decide for an X_roi that has no X, and between X.jpg and X.png.
+        for file in self._scans_named_as_masks(outlines):
+            self._scans.setdefault(file.folder, []).append(file)
+            del outlines[file]
+        for file in self._masks_named_as_scans(known_scans):
+            outlines[file] = True
+        for scans in self._scans.values():
+            scans[:] = [scan for scan in scans if scan not in outlines]
+        folders: dict[str, dict[File, bool]] = {}
+        for file, plain in outlines.items():
+            folders.setdefault(file.folder, {})[file] = plain
+        return folders
+
+    def _scans_named_as_masks(self, outlines: dict[File, bool]) -> list[File]:
+        keys = {
+            folder: {key for scan in scans for key in _keys(scan, alone=len(scans) == 1)}
+            for folder, scans in self._scans.items()
+        }
+        orphans = {
+            file: file.stem.replace(readings[0].scans[0], "", 1)
+            for file in outlines
+            if file.kind == "picture"
+            and (readings := self._names.read(file.stem))
+            and not any(key in keys.get(file.folder, ()) for name in readings for key in name.scans)
+        }
+        return [file for file, mask in judge(orphans, orphans.__getitem__).items() if mask is False]
+
+    def _masks_named_as_scans(self, known_scans: Collection[str]) -> list[File]:
+        namesakes: dict[tuple[str, str], list[File]] = {}
+        for scan in self.scans:
+            namesakes.setdefault((scan.folder, scan.stem), []).append(scan)
+        groups = [group for group in namesakes.values() if len(group) > 1]
+        is_mask = judge((file for group in groups for file in group), lambda file: file.ending)
+        return [
+            file
+            for group in groups
+            for file in group
+            if is_mask[file] and file.path not in known_scans and not all(map(is_mask.get, group))
+        ]
+
+    def _pair(
+        self,
+        outlines: dict[File, bool],
+        folders: list[tuple[int, str]],
+        beside: bool = False,
+    ) -> None:
+        """Give each outline to the scans that fit it best in `folders`, each with its distance."""
+        best: dict[str, tuple[tuple[int, int], list[File]]] = {}
+        for distance, folder in folders:
+            scans = self._scans.get(folder, [])
+            for scan in scans:
+                for order, key in enumerate(_keys(scan, alone=len(scans) == 1)):
+                    rank = order, distance
+                    if key not in best or rank < best[key][0]:
+                        best[key] = rank, [scan]
+                    elif rank == best[key][0]:
+                        best[key][1].append(scan)
+        for file, plain in outlines.items():
+            self.outline_files.append(file)
+            readings = [self._names.plain(file.stem)] * plain + self._names.read(file.stem)
+            fits = (
+                (name.role, best[key]) for name in readings for key in name.scans if key in best
+            )
+            for role, ((_, distance), scans) in fits:
+                # Letter case counts only where it alone tells two scans apart.
+                if len(scans) > 1:
+                    scans = [
+                        s for s in scans if file.name.startswith(s.name[: len(s.stem)])
+                    ] or scans
+                for scan in scans:
+                    rivals = (one for one in (scans[0], scans[-1]) if one.folder != scan.folder)
+                    claim = _Claim(file, role, distance, beside, next(rivals, None))
+                    self._claims.setdefault(scan, []).append(claim)
+                break
+
+    def _pair_mask_folders(self) -> None:
+        listing, masks, _ = self._search
+        for folder, reach in find_mask_folders(listing, self._root, self._scans, masks):
+            files = (describe(folder, name) for name in listing[folder].files)
+            scans = set(self._scans.get(folder, ()))
+            outlines = {file: True for file in files if file.kind != "other" and file not in scans}
+            self._pair(outlines, reach)
+
+
+def _keys(scan: File, alone: bool) -> list[str]:
+    """The names by which an outline may call a scan, the surest first."""
+    keys = [fold(scan.name), scan.stem, scan_core(scan.stem)]
+    return [*keys, fold(os.path.basename(scan.folder)), ONLY_SCAN] if alone else keys

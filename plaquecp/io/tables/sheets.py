@@ -1,0 +1,190 @@
+"""The one reader of case lists, label sheets and feature tables."""
+
+import io
+import re
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from plaquecp.errors import InputError
+from plaquecp.io.tables.dates import parse_dates
+from plaquecp.io.tables.grid import Column, Grid, as_text, name_key, tidy
+from plaquecp.io.tables.numerals import decimal_marks, looks_numeric, parse_numbers, plain_numbers
+
+MAX_BYTES = 1 << 31
+_UNNAMED = re.compile(r"|Unnamed: \d+|__index_level_\d+__")
+_UNIT = re.compile(r"\(\D*\)|\[\D*\]|[%-]|[µμmc]m[2²]?|px(/mm)?|years?|a\.u\.")
+_FOOTER = re.compile(r"((grand )?totals?|sum|mean|average|median):?|```", re.IGNORECASE)
+
+
+class Sheet:
+    """A table's named columns, without its title, units, empty rows and totals."""
+
+    def __init__(self, path: Path, grid: Grid) -> None:
+        self.path = path
+        named = _named_columns(grid)
+        if not named:
+            raise InputError("it has no header row; name its columns.")
+        rows = _data_rows([column for _, column in named])
+        self.lines: list[int] = [grid.lines[row] for row in rows]
+        """Each row's line in the file, as a spreadsheet numbers it."""
+        self._cells: dict[str, Column] = {}
+        self._doubled: set[str] = set()
+        for name, column in named:
+            if isinstance(column, list):
+                column = [tidy(column[row]) for row in rows]
+            elif len(rows) < len(column):
+                column = column[rows]
+            first = self._cells.setdefault(name, column)
+            if first is not column and as_text(first) != as_text(column):
+                self._doubled.add(name)
+        self.columns: list[str] = list(self._cells)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def find(self, *names: str) -> str | None:
+        """The column of the first of `names` to have one, whatever its case and punctuation."""
+        for name in names:
+            if column := name if name in self._cells else self._by_key.get(name_key(name)):
+                return column
+        return None
+
+    def text(self, column: str) -> list[str]:
+        return list(as_text(self._column(column)))
+
+    def is_numeric(self, column: str) -> bool:
+        """Whether a column holds numbers. A typo among them counts, for `numbers` to report."""
+        cells = self._cells[column]
+        values = plain_numbers(cells) if isinstance(cells, list) else cells
+        return looks_numeric(as_text(cells)) if values is None else not np.isnan(values).all()
+
+    def numbers(self, columns: Sequence[str]) -> np.ndarray:
+        """Rows by `columns`, NaN where a cell is empty. A cell that is no number is refused."""
+        table = np.empty((len(self), len(columns)))
+        for index, column in enumerate(columns):
+            table[:, index], faults = self.numbers_and_faults(column)
+            self._refuse(faults)
+        return table
+
+    def numbers_and_faults(self, column: str) -> tuple[np.ndarray, dict[int, str]]:
+        """A column's numbers, and a message for each row whose cell is none."""
+        cells = self._column(column)
+        values, faults = (
+            parse_numbers(cells, lambda: self._marks) if isinstance(cells, list) else (cells, {})
+        )
+        for row in np.flatnonzero(np.isinf(values)).tolist():
+            faults[row] = "is not finite; correct it, or leave the cell empty"
+        return values, self._located(column, faults)
+
+    def dates(self, column: str) -> np.ndarray:
+        """A column as datetime64, NaT where empty. An unclear order of day and month is refused."""
+        dates, faults = parse_dates(self.text(column))
+        self._refuse(self._located(column, faults))
+        return dates
+
+    def _column(self, name: str) -> Column:
+        if name in self._doubled:
+            raise InputError(f"{self.path}: two different columns are named {name!r}; rename one.")
+        if name not in self._cells:
+            raise InputError(f"{self.path}: it has no column {name!r}.")
+        return self._cells[name]
+
+    def _located(self, column: str, faults: dict[int, str]) -> dict[int, str]:
+        cells = self.text(column) if faults else []
+        return {
+            row: f"line {self.lines[row]}, column {column}: {cells[row][:60]!r} {fault}."
+            for row, fault in faults.items()
+        }
+
+    def _refuse(self, faults: dict[int, str]) -> None:
+        if faults:
+            raise InputError(f"{self.path}, {faults[min(faults)]}")
+
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
+        return {name_key(column): column for column in reversed(self.columns)}
+
+    @cached_property
+    def _marks(self) -> set[str]:
+        texts = [cells for cells in self._cells.values() if isinstance(cells, list)]
+        if not any("," in "".join(cells) for cells in texts):
+            return set()
+        return decimal_marks(cell for cells in texts for cell in cells[:200])
+
+
+def read_sheet(path: str | Path, expect: Collection[str] = ()) -> Sheet:
+    """Read a CSV, TSV, XLSX or Parquet file, known by its content.
+
+    `expect` holds column names that help to tell the header row, and the worksheet.
+    """
+    path = Path(path)
+    try:
+        with open(path, "rb") as file:
+            whole = file if file.seekable() else io.BytesIO(file.read(MAX_BYTES + 1))
+            return Sheet(path, _read_grid(whole, expect))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}.") from error
+
+
+def _read_grid(file: BinaryIO, expect: Collection[str]) -> Grid:
+    start = file.read(4)
+    size = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    if size > MAX_BYTES:
+        raise InputError("it is past the limit of 2 GB; split the table.")
+    if start == b"PK\x03\x04":
+        from plaquecp.io.tables.xlsx_reader import read_xlsx
+
+        return read_xlsx(file, size, expect)
+    if start == b"PAR1":
+        from plaquecp.io.tables.parquet import read_parquet
+
+        return read_parquet(file)
+    if start == b"\xd0\xcf\x11\xe0":
+        raise InputError("it is an old .xls workbook or has a password; save it as plain XLSX.")
+    from plaquecp.io.tables.csv_reader import read_csv
+
+    return read_csv(file, size, expect)
+
+
+def _named_columns(grid: Grid) -> list[tuple[str, Column]]:
+    """The columns that have a name. The row names that pandas and R write serve as the id."""
+    named = []
+    has_id = "id" in map(name_key, grid.header)
+    for index, (name, column) in enumerate(zip(map(tidy, grid.header), grid.columns, strict=True)):
+        if not _UNNAMED.fullmatch(name):
+            named.append((name, column))
+        elif not has_id and (index == 0 or name == "__index_level_0__"):
+            counting = all(re.fullmatch(r"|0|[1-9]\d*", cell.strip()) for cell in as_text(column))
+            if not counting:
+                named.append(("id", column))
+    return named
+
+
+def _data_rows(columns: list[Column]) -> list[int]:
+    """The rows that are not empty, units under the header, or a summary at the foot."""
+    leads: dict[int, str] = {}  # Each row's first filled cell.
+    empty: Sequence[int] = range(len(columns[0]))
+    for column in columns:
+        cells = as_text(column) if empty else []
+        leads.update((row, cell) for row in empty if (cell := tidy(cells[row])))
+        empty = [row for row in empty if row not in leads]
+    rows = sorted(leads)
+
+    def filled(row: int) -> list[str]:
+        cells = (tidy(as_text(column[row : row + 1])[0]) for column in columns)
+        return [cell for cell in cells if cell]
+
+    if len(rows) > 1 and all(map(_UNIT.fullmatch, filled(rows[0]))):
+        del rows[0]
+    while len(rows) > 1 and _FOOTER.fullmatch(leads[rows[-1]]):
+        if not all(looks_numeric([cell]) for cell in filled(rows[-1])[1:]):
+            break
+        del rows[-1]
+    return rows
