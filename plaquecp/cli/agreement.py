@@ -32,7 +32,7 @@ def command(
     ] = None,
     id_column: Annotated[str | None, Option(metavar="NAME", help="The column of ids.")] = None,
 ) -> None:
-    """Measure how well two readers' tables agree: the ICC and limits of agreement by feature."""
+    """Compare two readers' tables: ICC and limits of agreement."""
     from plaquecp.evaluation.agreement import compare
     from plaquecp.evaluation.agreement_output import agreement_json, agreement_text, write_agreement
 

@@ -27,7 +27,7 @@ def command(
         Path | None, Option(metavar="FILE.html", help="Write the study page, with its figures.")
     ] = None,
 ) -> None:
-    """Measure how well a table's features predict its labels, holding out each patient in turn."""
+    """Test how well features predict labels, on held-out patients."""
     from plaquecp.evaluation import text
     from plaquecp.evaluation.answers import write_answers
     from plaquecp.evaluation.evaluate import evaluate

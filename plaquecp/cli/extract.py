@@ -51,7 +51,7 @@ def command(
         bool, Option("--resume", help="Keep the unchanged cases of an interrupted run to FILE.")
     ] = False,
 ) -> None:
-    """Measure the outlined plaques of a study: a row of features for each."""
+    """Measure a study's outlined plaques into a feature table."""
     from plaquecp.io.atomic import discard_drafts, is_stream
     from plaquecp.io.studies.finding import find_cases
     from plaquecp.io.tables.writing import write_table

@@ -40,9 +40,11 @@ def case_list(sources: Sequence[Path]) -> Path | None:
     """The sheet through which a single source is read."""
     if len(sources) > 1:
         return None
-    files = sorted(sources[0].iterdir()) if sources[0].is_dir() else []
-    lists = [file for file in files if file.name.lower() in CASE_LISTS]
-    return next((path for path in lists or sources if path.is_file() and is_sheet(path)), None)
+    (source,) = sources
+    if is_sheet(source):
+        return source
+    files = sorted((source if source.is_dir() else source.parent).glob("*"))
+    return next((file for file in files if file.name.lower() in CASE_LISTS), None)
 
 
 def measured_like(

@@ -51,7 +51,7 @@ def command(
     normalized: options.Normalized = False,
     jobs: options.Jobs = None,
 ) -> None:
-    """Classify new cases with a valid confidence, from their features or straight from scans."""
+    """Classify new cases, from their features or their scans."""
     from plaquecp.cli.new_cases import case_list, feature_table, measured_like
     from plaquecp.evaluation.answers import write_answers
     from plaquecp.evaluation.intake.table import read_columns

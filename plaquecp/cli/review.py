@@ -29,7 +29,7 @@ def command(
     settings: options.SettingsFile = None,
     jobs: options.Jobs = None,
 ) -> None:
-    """Make a contact sheet, to check a study's outlines by eye before trusting its numbers."""
+    """Make a contact sheet, to check a study's outlines by eye."""
     from plaquecp.io.studies.finding import find_cases
     from plaquecp.pipeline.batch import map_cases
     from plaquecp.pipeline.summary import Summary

@@ -2,6 +2,8 @@
 
 import os
 import warnings
+from collections import Counter
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -113,7 +115,14 @@ class PlaqueFeatures(TransformerMixin, BaseEstimator):
             study = find_cases(files, mask_suffix=self.mask_suffix)
         except InputError:  # None is a scan, which each item is then told.
             return {}
-        return {case.image: case for case in study.cases}
+        uses = Counter(case.image for case in study.cases)
+        several = "its case list names it more than once; `plaquecp.extract` gives each a row"
+        return {
+            case.image: replace(case, problem=f"{case.id}: {several}")
+            if uses[case.image] > 1
+            else case
+            for case in study.cases
+        }
 
 
 def _case(beside: dict[str, Case], image: str, mask: str | None = None) -> Case:

@@ -14,7 +14,8 @@ from PIL import Image
 def raw_model(run, samples, tmp_path_factory):
     """Trained on scans with no references and no scale."""
     folder = tmp_path_factory.mktemp("raw")
-    run("extract", *samples.glob("simulated_??.png"), "-o", folder / "table.csv")
+    shutil.copytree(samples, folder / "scans", ignore=shutil.ignore_patterns("cases.csv"))
+    run("extract", folder / "scans", "-o", folder / "table.csv")
     run("train", folder / "table.csv", "--labels", samples / "cases.csv", "-o", folder / "model")
     return folder / "model"
 

@@ -114,8 +114,16 @@ def test_the_transformer_works_in_a_pipeline(samples, study):
     assert pickle.loads(pickle.dumps(model.fit(paths, study["label"]))).predict(paths[:1]).size == 1
 
 
-def test_the_transformer_takes_paths_and_pairs_alike(samples):
-    scan, mask = samples / "simulated_01.png", samples / "simulated_01_mask.png"
+def test_the_transformer_gives_the_rows_of_extract(samples, study):
+    paths = [samples / image for image in study["image"][:3]]
+    table = PlaqueFeatures().set_output(transform="pandas").transform(paths)
+    pd.testing.assert_frame_equal(table, study.loc[:2, table.columns], check_column_type=False)
+
+
+def test_the_transformer_takes_paths_and_pairs_alike(samples, tmp_path):
+    scan, mask = tmp_path / "simulated_01.png", tmp_path / "simulated_01_mask.png"
+    for copy in (scan, mask):
+        shutil.copy(samples / copy.name, copy)
     pair = arrays(samples, "simulated_01")[:2]
     table = (
         PlaqueFeatures("sf,glds")

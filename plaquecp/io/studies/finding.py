@@ -104,11 +104,18 @@ def _from_files(folder: str, names: list[str], search: Search) -> _Found:
     files = [describe(folder, name) for name in sorted(near.union(names))]
     found = _Found(folder)
     _add_paired(found, files, search)
-    cases = {case.image: case for case in found.cases}
-    paths = [file.path for file in given]
+    cases = {case.image: [case] for case in found.cases}
+    # A scan gives the same numbers alone as with its folder, whose case list may know its scale.
+    listed, rows = _Found(folder), dict[str, list[Case]]()
+    lists = [name for name in search.listing[folder].files if name.lower() in CASE_LISTS]
+    _add_case_list(listed, [describe(folder, name) for name in lists], search)
+    for case in listed.cases:
+        rows.setdefault(case.image, []).append(case)
+    cases |= rows
+    paths = list(dict.fromkeys(file.path for file in given))
     return _Found(
         folder,
-        [cases[path] for path in paths if path in cases],
+        [case for path in paths for case in cases.get(path, ())],
         {path: found.others[path] for path in paths if path not in cases},
     )
 

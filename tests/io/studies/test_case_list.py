@@ -132,3 +132,10 @@ def test_a_csv_and_a_workbook_must_agree(study):
 def test_a_list_of_no_scans_is_refused(study, text, message):
     with pytest.raises(InputError, match=message):
         listed(study, text)
+
+
+def test_a_scan_given_alone_takes_its_row_from_the_list_beside_it(tmp_path):
+    make(tmp_path, "a.png", "b.png", "c.png", masks=["a_mask.png", "c_mask.png"])
+    (tmp_path / "cases.csv").write_text("id,image,px_per_mm\nfirst,a.png,12\nsecond,b.png,13\n")
+    cases = find_cases([tmp_path / "a.png", tmp_path / "c.png"]).cases
+    assert [(case.id, case.px_per_mm) for case in cases] == [("first", 12), ("c", None)]
