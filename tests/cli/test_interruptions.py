@@ -19,6 +19,7 @@ from plaquecp.case import Case
 from plaquecp.pipeline.batch import map_cases
 
 CASES = 360
+LOOPBACK = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 EARLIER = "an earlier table\n"
 
 
@@ -162,8 +163,7 @@ def test_resuming_redoes_what_changed(run, samples, output):
 
 def test_a_cluster_writes_the_same_bytes_though_a_worker_is_killed(sheet, output, unbroken):
     distributed = pytest.importorskip("distributed")
-    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with distributed.LocalCluster(n_workers=2, **options) as cluster:
+    with distributed.LocalCluster(n_workers=2, **LOOPBACK) as cluster:
         process = start(sheet, "-o", output, "--scheduler", cluster.scheduler_address)
         wait_until(lambda: recorded(output))
         assert not workers(process)
@@ -171,6 +171,18 @@ def test_a_cluster_writes_the_same_bytes_though_a_worker_is_killed(sheet, output
         os.kill(cluster.workers[0].pid, signal.SIGKILL)
         messages = process.communicate(timeout=120)[1]
     assert (process.returncode, output.read_text()) == (0, unbroken), messages
+
+
+def test_a_scheduler_that_goes_away_is_named(sheet, output):
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(n_workers=0, **LOOPBACK) as cluster:
+        process = start(sheet, "-o", output, "--scheduler", cluster.scheduler_address)
+        assert process.stderr.readline() == "Waiting for the cluster to get workers.\n"
+        wait_until(lambda: len(cluster.scheduler.tasks) == 3)
+    messages = process.communicate(timeout=60)[1]
+    assert (process.returncode, messages.count("\n")) == (2, 1), messages
+    assert "its scheduler is gone" in messages
+    assert output.read_text() == EARLIER
 
 
 def test_an_unreachable_scheduler_is_named(run, samples):
