@@ -9,13 +9,14 @@ from plaquecp.errors import InputError
 from plaquecp.scan import Region
 
 MAX_SIDE = 4096
+MAX_BOX = 5_000_000  # Keeps a worker under 500 MB.
 
 
 def check_size(height: int, width: int) -> None:
-    if max(height, width) > MAX_SIDE:
+    if max(height, width) > MAX_SIDE or height * width > MAX_BOX:
         raise InputError(
             f"the plaque would be measured at {width} x {height} pixels, past the limit of"
-            f" {MAX_SIDE} a side; check its outline and its scale"
+            f" {MAX_SIDE} a side and {MAX_BOX:,} in all; check its outline and its scale"
         )
 
 

@@ -15,7 +15,7 @@ LEVELS = np.arange(256.0)
 @once_per_plaque
 def histogram(plaque: Plaque) -> np.ndarray:
     """The count of each of the 256 levels."""
-    # OpenCV counts in float32, which is exact up to the largest plaque, 2^24 pixels.
+    # OpenCV counts in float32, which is exact to 2^24: more than the largest plaque.
     counts = cv2.calcHist([plaque.pixels], [0], plaque.tissue.view(np.uint8), [256], [0, 256])
     return counts.ravel().astype(np.int64)
 
