@@ -26,15 +26,12 @@ with tempfile.TemporaryDirectory() as folder:
 
     run(python, "-m", "venv", "env")
     target = {"wheel": wheel, "sdist": sdist, "git": f"git+{ROOT.as_uri()}"}[form]
-    wheels_alone = "--only-binary", ":all:", "--no-binary", "plaquecp"
-    run("env/bin/pip", "install", "--quiet", *wheels_alone[: 2 if form == "wheel" else 4], target)
+    from_source = [] if form == "wheel" else ["--no-binary", "plaquecp"]
+    run("env/bin/pip", "install", "--quiet", "--only-binary", ":all:", *from_source, target)
     plaquecp, samples = scratch / "env/bin/plaquecp", ROOT / "sample_images"
     run(plaquecp, "--version")
     run(plaquecp, "extract", samples, "-o", "features.csv")
     run(plaquecp, "evaluate", "features.csv", "--report", "study.html")
     assert len((scratch / "features.csv").read_text().splitlines()) == 61
-    assert (
-        "<svg" in (scratch / "study.html").read_text()
-        or "data:image" in (scratch / "study.html").read_text()
-    )
+    assert "60 labeled cases" in (scratch / "study.html").read_text("utf-8")
 print(f"The {form} installs and works.")

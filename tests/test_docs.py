@@ -35,7 +35,7 @@ def test_examples_run(page, samples, table, tmp_path):
     shutil.copytree(samples, tmp_path / "sample_images")
     (tmp_path / "features.csv").write_text(table)
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
-    names = {"__name__": "example"}
+    names = {"__name__": "__main__"}
     with contextlib.chdir(tmp_path):
         for language, code in BLOCK.findall(text(page)):
             if language == "python":
