@@ -1,6 +1,7 @@
 """`plaquecp extract`."""
 
 import sys
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -13,9 +14,10 @@ from typer import Exit, Option
 from plaquecp.cli import options
 from plaquecp.cli.output import refuse_to_overwrite
 from plaquecp.cli.progress import with_progress
-from plaquecp.columns import FAMILIES
+from plaquecp.columns import FAMILIES, Row
 from plaquecp.errors import InputError
 from plaquecp.pipeline.job import Job
+from plaquecp.pipeline.summary import Summary
 
 
 def command(
@@ -57,7 +59,6 @@ def command(
     from plaquecp.io.tables.writing import write_table
     from plaquecp.pipeline.batch import rows_by_case
     from plaquecp.pipeline.journal import Journal
-    from plaquecp.pipeline.summary import Summary
 
     job = Job.of(families, settings, outline, px_per_mm, normalized)
     if grow is not None:
@@ -79,10 +80,21 @@ def command(
         # Rows on the terminal would tear a bar apart.
         quiet = output is None and sys.stdout.isatty()
         cases = done if quiet else with_progress(done, len(study.cases), "Measuring")
-        write_table(summary.watch(chain.from_iterable(cases)), output, at_least=len(study.cases))
+        rows = summary.watch(chain.from_iterable(cases))
+        if journal and output and output.exists():
+            rows = _unless_all_failed(rows, summary, output)
+        write_table(rows, output, at_least=len(study.cases))
     if journal and resume:
         print(f"Resumed: {journal.reused} cases were measured before.", file=sys.stderr)
     elif journal:
         journal.path.unlink(missing_ok=True)
     print(summary, file=sys.stderr)
     raise Exit(summary.exit_status)
+
+
+def _unless_all_failed(rows: Iterator[Row], summary: Summary, output: Path) -> Iterator[Row]:
+    """A mistyped option must not replace a good table with one of errors."""
+    yield from rows
+    if not summary.measured:
+        print(summary, file=sys.stderr)
+        raise InputError(f"no case was measured, so the earlier {output} is kept")

@@ -62,8 +62,10 @@ class Journal:
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
+        self.path.touch(0o600)  # It holds what the table does, whose readers may be few.
+        address = f"{self.path.absolute().as_uri()}?nolock=1"  # Cluster disks may have no locks.
         try:
-            with closing(sqlite3.connect(self.path)) as database:
+            with closing(sqlite3.connect(address, uri=True)) as database:
                 database.executescript(SCHEMA)
                 try:
                     yield database

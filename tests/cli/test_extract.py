@@ -135,3 +135,10 @@ def test_serial_scans_stay_apart_without_the_case_list(run, samples, tmp_path):
     (tmp_path / "list.csv").write_text("\n".join(["image,patient,side,label,Scan date", *lines]))
     run("extract", tmp_path / "list.csv", "--families", "sf", "-o", tmp_path / "table.csv")
     assert "60 cases of 30 patients" in run("evaluate", tmp_path / "table.csv").stdout
+
+
+def test_a_run_that_measures_nothing_keeps_the_earlier_table(run, study, tmp_path):
+    (tmp_path / "table.csv").write_text("earlier")
+    done = run("extract", study, "--mask-suffix", "_typo", "-o", tmp_path / "table.csv")
+    assert (done.returncode, (tmp_path / "table.csv").read_text()) == (2, "earlier")
+    assert "has no outline with the suffix _typo" in done.stderr
