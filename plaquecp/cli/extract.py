@@ -63,7 +63,7 @@ def command(
     job = Job.of(families, settings, outline, px_per_mm, normalized)
     if grow is not None:
         job = replace(job, settings=replace(job.settings, outline_grow_px=grow))
-    journal = None
+    journal, output = None, None if output == Path("-") else output
     if output and not is_stream(output):
         refuse_to_overwrite(output, sources)
         journal = Journal(output, job)

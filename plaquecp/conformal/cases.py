@@ -34,7 +34,7 @@ class Plaques:
             return total
         count = (~np.isnan(total)).astype(np.int32)
         np.nan_to_num(total, copy=False)
-        for place in range(1, min(depth, self.pictures.max())):
+        for place in range(1, min(depth, int(self.pictures.max()))):
             more = self.pictures[plaques] > place
             picture = self.X[self._rows[self._start[plaques[more]] + place]]
             count[more] += ~np.isnan(picture)

@@ -91,7 +91,7 @@ class Inductive:
         order = np.lexsort((tickets, places(cases.y[plaques], tickets)))
         plaques = plaques[order[: self.measure.capacity]]
         bag, _, transform = self.preparation.bag(
-            cases.features(plaques, cases.pictures.max()), cases.y[plaques]
+            cases.features(plaques, int(cases.pictures.max())), cases.y[plaques]
         )
         score = self.measure.learn(bag)
 

@@ -27,7 +27,7 @@ def share(hits: np.ndarray, patients: np.ndarray) -> Estimate:
     value, codes = float(hits.mean()), np.unique(patients, return_inverse=True)[1]
     variance = (np.bincount(codes, hits - value) ** 2).sum() / len(hits) ** 2
     if value in (0, 1):
-        return _wilson(value, codes.max() + 1)
+        return _wilson(value, int(codes.max()) + 1)
     return _wilson(value, value * (1 - value) / max(variance, value * (1 - value) / len(hits)))
 
 

@@ -64,7 +64,7 @@ class Column:
         return np.where(np.isinf(values), np.nan, values)
 
     def dates(self) -> np.ndarray:
-        return self._pick(self.sheet.dates(self.name), np.datetime64("NaT"))
+        return self._pick(self.sheet.dates(self.name), np.datetime64("NaT", "D"))
 
     def is_numeric(self) -> bool:
         return self.sheet.is_numeric(self.name)
