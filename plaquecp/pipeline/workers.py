@@ -1,16 +1,21 @@
-"""Worker processes on this machine."""
+"""Worker processes on this machine.
 
+Each has pipes of its own. In the usual pools all workers answer through one pipe, and a worker that
+is killed halfway through an answer leaves the parent waiting for the rest forever.
+"""
+
+import atexit
 import os
-import signal
+import pickle
+import subprocess
+import sys
 import threading
-import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from queue import SimpleQueue
 from typing import Any
-
-from plaquecp.pipeline.garbage import collect_garbage_rarely
 
 ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"], "1"
@@ -29,61 +34,100 @@ class Pool:
     """What a future raises when its worker died."""
 
 
-@contextmanager
-def local_pool(workers: int) -> Iterator[Pool]:
-    """Processes that need no `__main__` guard, and that stay a while for the next call."""
-    from loky import BrokenProcessPool, get_reusable_executor
+class WorkerDied(Exception):
+    pass
 
-    executor = None
 
-    def submit(*call: Any) -> Future[Any]:
-        nonlocal executor
-        # This gives new workers in place of any that died or timed out.
-        executor = get_reusable_executor(
-            workers,
-            timeout=IDLE_SECONDS,
-            initializer=_follow_parent,
-            initargs=(os.getpid(),),
-            env=ONE_THREAD,
+class _Worker:
+    """A fresh interpreter, which never imports the user's script. Ctrl-C does not reach it."""
+
+    def __init__(self) -> None:
+        path = os.pathsep.join(map(os.path.abspath, sys.path))
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "plaquecp.pipeline.serve"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | ONE_THREAD | {"PYTHONPATH": path},
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
-        try:
-            with _interrupts_held():
-                return executor.submit(*call)
-        except BrokenProcessPool as error:
-            failed: Future[Any] = Future()
-            failed.set_exception(error)
-            return failed
 
-    try:
-        yield Pool(submit, lambda: workers, BrokenProcessPool)
-    except BaseException:
-        if executor is not None:
-            executor.shutdown(kill_workers=True)
-        raise
+    def run(self, call: bytes) -> tuple[bool, Any]:
+        """Whether the pickled call succeeded, and its result or its exception."""
+        assert self._process.stdin and self._process.stdout
+        try:
+            self._process.stdin.write(call)
+            self._process.stdin.flush()
+            return pickle.load(self._process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            raise WorkerDied from None
+
+    def kill(self) -> None:
+        self._process.kill()
+
+    def close(self) -> None:
+        self.kill()
+        with suppress(OSError), self._process:  # Closes its pipes, and waits.
+            pass
+
+
+_idle: list[_Worker] = []
+"""Workers that wait a while for the next call, which spares it their start-up."""
+_lock = threading.Lock()
+
+
+def _dismiss(workers: list[_Worker]) -> None:
+    """End those of `workers` that are idle."""
+    with _lock:
+        for worker in set(workers) & set(_idle):
+            _idle.remove(worker)
+            worker.close()
+
+
+atexit.register(_dismiss, _idle)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_idle.clear)
 
 
 @contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """Workers that start meanwhile inherit the block, so Ctrl-C reaches this process alone."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+def local_pool(count: int) -> Iterator[Pool]:
+    with _lock:
+        workers, _idle[:] = _idle[:count], _idle[count:]
+    workers += [_Worker() for _ in range(count - len(workers))]
+    free: SimpleQueue[int] = SimpleQueue()
+    for place in range(count):
+        free.put(place)
+    stopping = threading.Event()
+
+    def run(*call: Any) -> Any:
+        place = free.get()
+        try:
+            succeeded, result = workers[place].run(pickle.dumps(call))
+        except WorkerDied:
+            if not stopping.is_set():
+                workers[place].close()
+                workers[place] = _Worker()
+            raise
+        finally:
+            free.put(place)
+        if not succeeded:
+            raise result
+        return result
+
+    threads = ThreadPoolExecutor(count)
     try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _follow_parent(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    collect_garbage_rarely()
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    if os.name == "posix":  # Elsewhere an orphan keeps its parent's number, and idles out.
-        threading.Thread(target=watch, daemon=True).start()
+        yield Pool(lambda *call: threads.submit(run, *call), lambda: count, WorkerDied)
+    except BaseException:
+        stopping.set()
+        for worker in workers:
+            worker.kill()
+        threads.shutdown(cancel_futures=True)
+        for worker in workers:
+            worker.close()
+        raise
+    threads.shutdown()
+    with _lock:
+        _idle.extend(workers)
+    timer = threading.Timer(IDLE_SECONDS, _dismiss, [workers])
+    timer.daemon = True
+    timer.start()

@@ -6,29 +6,29 @@ import resource
 import shutil
 import signal
 import socket
-import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import psutil
 import pytest
 
 from plaquecp.case import Case
 from plaquecp.pipeline.batch import map_cases
+from tests.cli.fatal import die_on_7
 
-CASES = 360
+CASES = 1200
 LOOPBACK = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 EARLIER = "an earlier table\n"
 
 
 @pytest.fixture(scope="module")
 def sheet(samples, tmp_path_factory):
-    """The simulated study, listed six times over."""
+    """The simulated study, listed twenty times over."""
     folder = shutil.copytree(samples, tmp_path_factory.mktemp("long") / "study")
     header, *lines = (folder / "cases.csv").read_text().splitlines()
-    copies = [f"{copy}{line}" for copy in "abcdef" for line in lines]
+    copies = [f"{copy}-{line}" for copy in range(CASES // 60) for line in lines]
     (folder / "cases.csv").write_text("\n".join([header, *copies]))
     return folder / "cases.csv"
 
@@ -58,17 +58,16 @@ def wait_until(condition):
 
 
 def recorded(output):
-    address = f"file:{output.parent}/.table.csv.resume?mode=ro"
-    with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as journal:
-        return journal.execute("SELECT count(*) FROM cases").fetchone()[0]
-    return 0
+    """Whether the journal has grown past its first commit."""
+    journal = output.with_name(".table.csv.resume")
+    return journal.exists() and journal.stat().st_size > 100_000
 
 
 def workers(process):
     found = []
     for child in psutil.Process(process.pid).children():
         with suppress(psutil.Error):
-            found += [child] * ("--process-name" in child.cmdline())
+            found += [child] * ("plaquecp.pipeline.serve" in child.cmdline())
     return found
 
 
@@ -113,18 +112,18 @@ def test_a_file_that_cannot_grow_leaves_the_earlier_one(sheet, output, unbroken)
 def test_a_killed_worker_costs_nothing(sheet, output, unbroken):
     process = start(sheet, "-o", output)
     wait_until(lambda: recorded(output))
-    workers(process)[0].kill()
+    # With nobody reading, the worker gets stuck halfway through handing over its rows.
+    victim = workers(process)[0]
+    process.send_signal(signal.SIGSTOP)
+    wait_until(lambda: victim.status() == psutil.STATUS_SLEEPING)
+    victim.kill()
+    process.send_signal(signal.SIGCONT)
     assert process.communicate(timeout=60)[1].startswith(f"Found {CASES} cases")
     assert (process.returncode, output.read_text()) == (0, unbroken)
 
 
 def test_a_case_that_kills_every_worker_fails_alone():
-    def work(case):
-        if case.id == "7" and not case.problem:
-            os._exit(1)
-        return case.problem
-
-    problems = list(map_cases(work, [Case(str(n), f"{n}.png") for n in range(20)], jobs=2))
+    problems = list(map_cases(die_on_7, [Case(str(n), f"{n}.png") for n in range(20)], jobs=2))
     assert [n for n, problem in enumerate(problems) if problem] == [7]
     assert len(problems) == 20
 

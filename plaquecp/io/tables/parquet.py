@@ -21,6 +21,8 @@ def read_parquet(file: BinaryIO) -> Grid:
         check_size(rows, len(names))
         if len(set(names)) < len(names):
             raise InputError("two of its columns have the same name; rename one.")
+        if not rows:
+            return Grid(names, [[] for _ in names], range(2, 2))
         columns = [_column(table.read([name], use_threads=False)[name]) for name in names]
         if any(len(column) != rows for column in columns):
             raise pa.ArrowInvalid("rows are missing")

@@ -1,0 +1,29 @@
+"""A local worker: it answers pickled calls on its standard streams until its parent is gone."""
+
+import os
+import pickle
+import sys
+from contextlib import suppress
+
+from plaquecp.pipeline.garbage import collect_garbage_rarely
+
+
+def serve() -> None:
+    collect_garbage_rarely()
+    with (
+        suppress(EOFError, BrokenPipeError, pickle.UnpicklingError),
+        open(os.dup(1), "wb") as answers,
+    ):
+        os.dup2(2, 1)  # Whatever a library prints must stay out of the answers.
+        while True:
+            function, *arguments = pickle.load(sys.stdin.buffer)
+            try:
+                answer = True, function(*arguments)
+            except Exception as error:
+                answer = False, error
+            pickle.dump(answer, answers)
+            answers.flush()
+
+
+if __name__ == "__main__":
+    serve()
