@@ -1,5 +1,7 @@
 """The layout of a feature table."""
 
+from typing import Any
+
 TABLE_VERSION = 1
 """Rises when a column changes its meaning."""
 
@@ -41,3 +43,9 @@ FAMILIES = (*TEXTURE, "morph", "shape", "clinical")
 
 Row = dict[str, str | int | float | None]
 """A row of a table. A missing value is "" for text, and None or NaN for a number."""
+
+
+def split_row(row: Row) -> tuple[list[Any], list[Any]]:
+    """A row's leading cells, and its features."""
+    values = list(row.values())
+    return values[: len(LEADING)], values[len(LEADING) :]

@@ -21,7 +21,7 @@ from plaquecp.io.outlines.reading import editable_polygons, marked_frame, read_o
 from plaquecp.io.outlines.shapes import NotAnOutline
 from plaquecp.io.scans.pictures import count_frames, read_scan
 from plaquecp.pipeline.job import Job
-from plaquecp.pipeline.prepare import Prepared, prepare_scan
+from plaquecp.pipeline.prepare import Prepared, frame_of, prepare_scan
 from plaquecp.preprocess.cutout import find_outline
 from plaquecp.scan import Outlines, Scan
 
@@ -136,7 +136,7 @@ class Desk:
         ]
 
     def _read(self, case: Case) -> Reading:
-        scan = self.scan(case.frame if case.frame is not None else marked_frame(case.outlines))
+        scan = self.scan(frame_of(case))
         try:
             return Reading(case, scan, read_outlines(case.outlines, scan))
         except (

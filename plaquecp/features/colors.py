@@ -23,8 +23,13 @@ def band_starts(settings: Settings = DEFAULTS) -> np.ndarray:
     return np.array([0, *np.ceil(steps)], int)
 
 
+def color_numbers(plaque: Plaque, settings: Settings = DEFAULTS) -> np.ndarray:
+    """Each pixel's place in COLORS, from 1; and 0 wherever nothing is measured."""
+    by_level = band_starts(settings).searchsorted(np.arange(256), side="right").astype(np.uint8)
+    return by_level.take(plaque.pixels) * plaque.tissue
+
+
 def colored_picture(plaque: Plaque, settings: Settings = DEFAULTS) -> np.ndarray:
     """RGBA pixels, transparent wherever nothing is measured."""
-    band = band_starts(settings).searchsorted(np.arange(256), side="right") - 1
-    palette = np.array([(*color, 255) for color in COLORS.values()], np.uint8)
-    return palette[band].take(plaque.pixels, axis=0) * plaque.tissue[..., None]
+    palette = np.array([(0, 0, 0, 0), *((*color, 255) for color in COLORS.values())], np.uint8)
+    return palette.take(color_numbers(plaque, settings), axis=0)

@@ -3,12 +3,11 @@
 import os
 import warnings
 from collections.abc import Iterable
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from plaquecp.case import UNRELATED
-from plaquecp.columns import LEADING
+from plaquecp.columns import LEADING, split_row
 from plaquecp.io.studies.finding import find_cases
 from plaquecp.pipeline.batch import measure_cases
 from plaquecp.pipeline.job import FamilyNames, Job, OutlineMode, SettingsSource
@@ -47,9 +46,9 @@ def extract(
     summary = Summary(study)
     leading, features = [], []
     for row in summary.watch(measure_cases(study.cases, job, jobs, scheduler)):
-        values = iter(row.values())
-        leading.append(list(islice(values, len(LEADING))))
-        features.append(np.fromiter(values, float))
+        cells, values = split_row(row)
+        leading.append(cells)
+        features.append(np.array(values, float))
     if summary.refused or study.passed_over.keys() - {UNRELATED}:
         warnings.warn(str(summary), stacklevel=2)
     columns = zip(LEADING.items(), zip(*leading, strict=True), strict=True)

@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 from plaquecp.case import Case
-from plaquecp.columns import LEADING, Row
+from plaquecp.columns import LEADING, Row, split_row
 from plaquecp.errors import InputError
 from plaquecp.pipeline.job import Job
 from plaquecp.version import __version__
@@ -100,9 +100,9 @@ class Journal:
             database.execute("REPLACE INTO columns VALUES (?, ?)", [self._job, names])
         leading, features = [], array("d")
         for row in rows:
-            values = iter(row.values())
-            leading.append(list(islice(values, len(LEADING))))
-            features.extend(values)  # type: ignore[arg-type]
+            cells, values = split_row(row)
+            leading.append(cells)
+            features.extend(values)
         record = [ascii(case.id), stamp, json.dumps(leading), features.tobytes()]
         database.execute("REPLACE INTO cases VALUES (?, ?, ?, ?)", record)
 

@@ -35,7 +35,7 @@ def prepare_case(case: Case, job: Job) -> Iterator[Prepared]:
     try:
         if case.problem:
             raise InputError(case.problem)
-        frame = case.frame if case.frame is not None else marked_frame(case.outlines)
+        frame = frame_of(case)
         scan = read_scan(case.image, frame)
         row |= {"frame": frame if scan.frames > 1 else None}
         outlines = read_outlines(case.outlines, scan)
@@ -73,6 +73,11 @@ def prepare_scan(
         except Exception as error:
             own["error"] = _cause(error, case)
         yield Prepared(own, scan, region, plaque)
+
+
+def frame_of(case: Case) -> int | None:
+    """The frame that the case list names, or else an outline file."""
+    return case.frame if case.frame is not None else marked_frame(case.outlines)
 
 
 def blank_row(case: Case, job: Job) -> Row:

@@ -4,7 +4,6 @@ import os
 import warnings
 from collections import Counter
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
 from plaquecp.case import Case
-from plaquecp.columns import FAMILIES, LEADING, Row
+from plaquecp.columns import FAMILIES, Row, split_row
 from plaquecp.errors import InputError
 from plaquecp.features.registry import feature_names
 from plaquecp.io.studies.finding import find_cases, is_sheet
@@ -82,7 +81,7 @@ class PlaqueFeatures(TransformerMixin, BaseEstimator):
             if cause := _refusal(rows):
                 refused[index] = cause
             else:
-                table[index] = list(islice(rows[0].values(), len(LEADING), None))
+                table[index] = split_row(rows[0])[1]
         if refused:
             causes = [f"item {index}: {refused[index]}" for index in sorted(refused)[:LISTED]]
             message = "\n".join([f"{len(refused)} of {len(items)} plaques were refused", *causes])

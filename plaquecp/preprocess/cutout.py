@@ -5,6 +5,7 @@ import numpy as np
 
 from plaquecp.errors import InputError
 from plaquecp.preprocess.depth import full_scale
+from plaquecp.preprocess.nearest import rim_of
 from plaquecp.scan import Region, Scan
 
 CLEAR_RIM = 16
@@ -72,7 +73,7 @@ def _on_background(scan: Scan) -> Region:
             raise refusal
     elif is_white and _has_soft_edge(inside, contrast):
         inside = _cut_at_half_height(inside, contrast)
-    if np.percentile(contrast[_rim(inside)], 10) < CLEAR_RIM + noise:
+    if np.percentile(contrast[rim_of(inside)], 10) < CLEAR_RIM + noise:
         raise refusal
     return _region(inside)
 
@@ -100,9 +101,9 @@ def _is_scan_shaped(region: Region, scan: Scan) -> bool:
 
 
 def _has_soft_edge(inside: np.ndarray, contrast: np.ndarray) -> bool:
-    rim = _rim(inside)
+    rim = rim_of(inside)
     core = inside & ~rim
-    return bool(core.any() and contrast[rim].mean() < 0.85 * contrast[_rim(core)].mean())
+    return bool(core.any() and contrast[rim].mean() < 0.85 * contrast[rim_of(core)].mean())
 
 
 def _cut_at_half_height(inside: np.ndarray, contrast: np.ndarray) -> np.ndarray:
@@ -117,11 +118,6 @@ def _cut_at_half_height(inside: np.ndarray, contrast: np.ndarray) -> np.ndarray:
 def _opaque(alpha: np.ndarray) -> np.ndarray:
     """Alpha that is zero all over is an unused channel."""
     return alpha >= alpha.max() / 2
-
-
-def _rim(inside: np.ndarray) -> np.ndarray:
-    core = cv2.erode(inside.view(np.uint8), _SQUARE, borderValue=(0,))
-    return inside & ~core.view(bool)
 
 
 def _filled(inside: np.ndarray) -> np.ndarray:

@@ -15,6 +15,12 @@ def widened(box: Box, margin: int) -> Box:
     )
 
 
+def rim_of(mask: np.ndarray, diagonals: bool = True) -> np.ndarray:
+    """The pixels of `mask` that have a neighbor outside it."""
+    step = cv2.getStructuringElement(cv2.MORPH_RECT if diagonals else cv2.MORPH_CROSS, (3, 3))
+    return mask & ~cv2.erode(mask.view(np.uint8), step, borderValue=(0,)).view(bool)
+
+
 def nearest_inside(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each pixel's distance to `mask`, and which of its pixels is nearest, counted row by row."""
     distance, number = cv2.distanceTransformWithLabels(

@@ -6,7 +6,7 @@ import numpy as np
 
 from plaquecp.errors import InputError
 from plaquecp.plaque import Plaque, check_size
-from plaquecp.preprocess.nearest import facing, grown, widened
+from plaquecp.preprocess.nearest import facing, grown, rim_of, widened
 from plaquecp.preprocess.normalize import References, to_8_bits
 from plaquecp.preprocess.overlay import colored_pixels
 from plaquecp.preprocess.resample import Grid
@@ -55,7 +55,11 @@ def standardize(
         overlay = grid.mask(colored)
     if lumen is not None:
         edge = _lumen_edge(region, lumen, settings.clinical_lumen_gap_mm * max(scale))
-        lumen_edge = grid.mask(edge, FAINT) & _rim(mask) if edge.any() else np.zeros_like(mask)
+        lumen_edge = (
+            grid.mask(edge, FAINT) & rim_of(mask, diagonals=False)
+            if edge.any()
+            else np.zeros_like(mask)
+        )
     tissue = region.mask if colored is None else region.mask & ~colored
     return Plaque(grid.levels(pixels, tissue), mask, px_per_mm, overlay, lumen_edge), share
 
@@ -64,9 +68,3 @@ def _lumen_edge(region: Region, lumen: Region, gap: float) -> np.ndarray:
     margin = math.ceil(gap) + 1
     box = widened(region.box, margin)
     return facing(region.within(box), lumen.within(box), gap)[margin:-margin, margin:-margin]
-
-
-def _rim(mask: np.ndarray) -> np.ndarray:
-    rim = mask.copy()
-    rim[1:-1, 1:-1] &= ~(mask[:-2, 1:-1] & mask[2:, 1:-1] & mask[1:-1, :-2] & mask[1:-1, 2:])
-    return rim

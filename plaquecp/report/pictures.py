@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from plaquecp.features.colors import COLORS, band_starts
+from plaquecp.features.colors import COLORS, band_starts, color_numbers
 from plaquecp.features.morph import layers
 from plaquecp.pipeline.prepare import Prepared
 from plaquecp.plaque import Plaque
@@ -129,8 +129,7 @@ def _measured(
         image.putpalette(bytes(level for color in (_BACKDROP, *colors) for level in color))
         return image
 
-    band = band_starts(settings).searchsorted(np.arange(256), side="right").astype(np.uint8)
-    images = {"colored": painted(band.take(plaque.pixels), list(COLORS.values()))}
+    images = {"colored": painted(color_numbers(plaque, settings), list(COLORS.values()))}
     if with_layers:
         for name, layer in zip("LMH", layers(plaque, settings), strict=True):
             images[name] = painted(layer + np.uint8(1), _LAYER)
