@@ -142,3 +142,11 @@ def test_a_run_that_measures_nothing_keeps_the_earlier_table(run, study, tmp_pat
     done = run("extract", study, "--mask-suffix", "_typo", "-o", tmp_path / "table.csv")
     assert (done.returncode, (tmp_path / "table.csv").read_text()) == (2, "earlier")
     assert "has no outline with the suffix _typo" in done.stderr
+
+
+@pytest.mark.parametrize("source", ["study/simulated_01.png", "."])
+def test_a_case_list_that_is_read_unasked_is_never_overwritten(run, study, source):
+    (study / "cases.csv").write_text("image\nsimulated_01.png\n")
+    done = run("extract", source, "-o", "study/cases.csv", cwd=study.parent)
+    assert (done.returncode, (study / "cases.csv").read_text()) == (2, "image\nsimulated_01.png\n")
+    assert "read as input" in done.stderr
