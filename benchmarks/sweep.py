@@ -158,6 +158,10 @@ def tables():
         show("  with --report", "evaluate", "table.csv", "--report", "study.html")
         show("train", "train", "table.csv", "-o", "model")
         show("predict one case", "predict", "model", "new.csv")
+        table[:50].assign(sf_mean=50.5).to_csv("new.csv", index=False)
+        show("predict 50 cases", "predict", "model", "new.csv")
+        if count > 1000:
+            show("predict them all", "predict", "model", "table.csv")
         show("agreement", "agreement", "table.csv", "table.csv")
         X, y = table[features], (table["label"] == "symptomatic").to_numpy(int)
         model = plaquecp.ConformalClassifier().fit(X, y)

@@ -1,18 +1,26 @@
 """The default measure: stacked kernel ridge regressions on normal scores."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from contextlib import contextmanager
+from functools import cache
 
 import numpy as np
 from scipy.optimize import nnls
-from scipy.special import ndtri
+from threadpoolctl import ThreadpoolController
 
-from plaquecp.compiled import kernel
+from plaquecp.conformal.kernels import EDITIONS, Kernels
 from plaquecp.conformal.measure import Bag, Measure, Scorer, best_rival, own
-from plaquecp.learners.kernel_ridge import KernelRidge
+from plaquecp.conformal.ranks import normal_scores
+from plaquecp.errors import InputError
 
-PENALTIES = (0.1, 1.0)
-"""Ratios of noise to signal. Stacking covers what lies between."""
+_thread_pools = cache(ThreadpoolController)
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """NumPy and SciPy each bring a BLAS. Used in turn, their idle threads starve each other."""
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        yield
 
 
 class Ridge(Measure):
@@ -21,44 +29,62 @@ class Ridge(Measure):
     Features become normal scores of their ranks. A regression on the class indicators is fitted
     for each kernel and penalty, and the regressions are averaged with the weights that give the
     least leave-one-out squared error (Breiman's stacking). All of it is redone in every bag.
+
+    `edition` names the set of kernels. A saved model keeps the one that it was trained with.
     """
 
     capacity = 2000
 
+    def __init__(self, edition: int = max(EDITIONS)) -> None:
+        self.edition = edition
+
+    def check(self) -> None:
+        if self.edition not in list(EDITIONS):
+            raise InputError(f"`edition` must be from 1 to {max(EDITIONS)}, not {self.edition!r}.")
+
+    @_one_thread()
     def learn(self, bag: Bag) -> Scorer:
-        reference = np.sort(bag.X.T)
-        Z, targets = _normal_scores(bag.X, reference), _codes(bag)[bag.y]
-        fits = [(m.residuals(targets), *m.coefficients(targets)) for m in _models(Z, bag.groups)]
+        reference, targets = np.sort(bag.X.T), _codes(bag)[bag.y]
+        families = list(self._families(_grouped(bag.X, reference, bag.groups)))
+        fits = [
+            (model.residuals(targets), *model.coefficients(targets))
+            for kernels in families
+            for model in kernels.regressions()
+        ]
         residuals, duals, intercepts = map(np.array, zip(*fits, strict=True))
         weights = _stack(residuals)
-        intercept = weights @ intercepts
-        by_kernel = (weights[:, None, None] * duals).reshape(-1, len(PENALTIES), *targets.shape)
-        duals = by_kernel.sum(axis=1)
+        weighted = iter(weights[:, None, None] * duals)
+        predictors = [kernels.predictor(weighted) for kernels in families]
 
+        @_one_thread()
         def scorer(X: np.ndarray) -> np.ndarray:
-            grams = _kernels(_normal_scores(X, reference), Z, bag.groups)
-            return _strangeness(sum(map(np.matmul, grams, duals), intercept))
+            rows = _grouped(X, reference, bag.groups)
+            return _strangeness(sum((each(rows) for each in predictors), weights @ intercepts))
 
         return scorer
 
+    @_one_thread()
     def scores(self, bag: Bag, members: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        Z, codes = _normal_scores(bag.X, np.sort(bag.X.T)), _codes(bag)
+        codes = _codes(bag)
         distinct, which = np.unique(members, return_inverse=True)
         # Residuals are linear in the targets, so a relabeling only adds one member's influence.
         base, influences = [], []
-        for model in _models(Z, bag.groups):
-            base.append(model.residuals(codes[bag.y]))
-            influences.append(model.influence(distinct))
+        for kernels in self._families(_grouped(bag.X, np.sort(bag.X.T), bag.groups)):
+            for model in kernels.regressions():
+                base.append(model.residuals(codes[bag.y]))
+                influences.append(model.influence(distinct))
         unchanged = np.array(base)
         scores = np.empty((len(members), len(bag.y)))
         for t, y in enumerate(bag.relabeled(members, labels)):
             influence = np.array([rows[which[t]] for rows in influences])
             shift = codes[labels[t]] - codes[bag.y[members[t]]]
             residuals = unchanged + influence[..., None] * shift
-            scores[t] = own(
-                _strangeness(codes[y] - np.tensordot(_stack(residuals), residuals, 1)), y
-            )
+            weights = _stack(residuals)
+            scores[t] = own(_strangeness(codes[y] - np.tensordot(weights, residuals, 1)), y)
         return scores
+
+    def _families(self, groups: list[np.ndarray]) -> Iterator[Kernels]:
+        return (Kernels(family, groups) for family in EDITIONS[self.edition])
 
 
 def _codes(bag: Bag) -> np.ndarray:
@@ -72,71 +98,9 @@ def _strangeness(predictions: np.ndarray) -> np.ndarray:
     return best_rival(predictions) - predictions
 
 
-def _normal_scores(X: np.ndarray, reference: np.ndarray) -> np.ndarray:
-    """The normal quantile of each value's mid-rank in `reference` (sorted, a row per column)."""
-    n = reference.shape[1]
-    quantiles = ndtri(np.arange(1, 2 * n + 2) / (2 * n + 2))  # By twice the rank.
-    values = np.ascontiguousarray(X.T)
-    ranks = np.zeros(values.shape, np.uint32)
-    _add_ranks(np.ascontiguousarray(reference), values, ranks, np.empty(len(X), np.uint32))
-    return quantiles.take(ranks).T
-
-
-@kernel
-def _add_ranks(
-    reference: np.ndarray, values: np.ndarray, ranks: np.ndarray, found: np.ndarray
-) -> None:
-    """Count the known values below each value, and those at most it.
-
-    A column's binary searches advance together, with no branch to mispredict.
-    """
-    for column in range(len(values)):
-        known, x = reference[column], values[column]
-        for ties in (False, True):
-            for i in range(len(x)):
-                found[i] = 0
-            size = len(known) + 1
-            while size > 1:
-                half = size // 2
-                probes = known[half - 1 :]
-                for i in range(len(x)):
-                    probe = probes[found[i]]
-                    found[i] += half * ((probe < x[i]) | (ties & (probe == x[i])))
-                size -= half
-            for i in range(len(x)):
-                ranks[column, i] += found[i]
-
-
-def _models(Z: np.ndarray, groups: np.ndarray) -> Iterator[KernelRidge]:
-    return (KernelRidge(gram, p) for gram in _kernels(Z, Z, groups) for p in PENALTIES)
-
-
-def _kernels(rows: np.ndarray, Z: np.ndarray, groups: np.ndarray) -> Iterator[np.ndarray]:
-    """Kernels between `rows` and the bag `Z`, in which every group has the same total variance.
-
-    Each group alone has a wide RBF kernel, and each pair a linear one, which finds what one group
-    says once the other is allowed for. All groups together have a linear kernel, the sum of the
-    wide ones, and a narrower RBF kernel that lets them interact.
-    """
-    linear = []
-    additive, squares = np.zeros((2, len(rows), len(Z)))
-    for group in np.unique(groups):
-        b = Z[:, groups == group]
-        center, scale = b.mean(axis=0), np.sqrt(b.var(axis=0).sum()) or 1.0
-        b = (b - center) / scale
-        a = b if rows is Z else (rows[:, groups == group] - center) / scale
-        linear.append(a @ b.T)
-        square = (a**2).sum(axis=1)[:, None] + (b**2).sum(axis=1) - 2 * linear[-1]
-        gram = np.exp(square / -4)
-        yield gram
-        additive += gram
-        squares += square
-    if len(linear) > 2:
-        yield from (first + second for first, second in combinations(linear, 2))
-    if len(linear) > 1:
-        yield additive
-    yield sum(linear[1:], linear[0])
-    yield np.exp(squares / (-2 * len(linear)))
+def _grouped(X: np.ndarray, reference: np.ndarray, groups: np.ndarray) -> list[np.ndarray]:
+    Z = normal_scores(X, reference)
+    return [Z[:, groups == group] for group in np.unique(groups)]
 
 
 def _stack(residuals: np.ndarray) -> np.ndarray:

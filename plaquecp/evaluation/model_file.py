@@ -18,7 +18,7 @@ from plaquecp.io.atomic import replacing
 from plaquecp.version import __version__
 
 FORMAT = "plaquecp model"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 512 * 2**20
 """Of the unpacked archive: about 98,000 cases of 680 features."""
 
@@ -101,6 +101,8 @@ def _model(archive: zipfile.ZipFile) -> Model:
             f"it has version {about['version']}, and this release reads up to version {VERSION}. "
             "Upgrade plaquecp"
         )
+    if about["version"] == 1 and about["method"]["name"] == "ridge":
+        about["method"]["parameters"] = {"edition": 1}  # Version 1 knew no other.
     predictors = Predictors(
         _names(about["features"]),
         tuple(Covariate(_names([c["name"]])[0], _names(c["levels"])) for c in about["covariates"]),

@@ -1,10 +1,12 @@
 """Each measure's shortcut against its definition, refitted by an independent library."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
-from scipy.special import logsumexp
+from scipy.special import expit, logsumexp
 from scipy.stats import norm, rankdata
 from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
@@ -15,8 +17,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
 from sklearn.svm import SVC
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from plaquecp import ConformalClassifier
+from plaquecp.conformal import ridge
 from plaquecp.conformal.ann import ANN
 from plaquecp.conformal.knn import KNN
 from plaquecp.conformal.measure import Measure
@@ -28,6 +32,7 @@ from plaquecp.learners import network
 from tests.conformal.simulated import bag_of, cases, some_trials
 
 two_and_three = pytest.mark.parametrize("classes", [2, 3])
+ridge_shapes = pytest.mark.parametrize(("edition", "width"), [(1, 2), (2, 2), (2, 14)])
 
 
 def assert_scores(measure, bag, definition, tolerance=1e-9):
@@ -133,15 +138,44 @@ def test_the_two_network_scores_follow_from_the_outputs():
     assert np.exp(ratio) == pytest.approx(outputs[:, 1:].max(axis=1) / outputs[:, 0])
 
 
-def ridge_by_refitting(X, y, classes, in_sample=False):
-    """Three groups of two columns, with every leave-one-out prediction from a fit of its own."""
+def ridge_kernels(X, edition):
+    """Each kernel with its penalty, for three groups of equal width."""
+
+    def unit(z):
+        return (z - z.mean(axis=0)) / np.sqrt(z.var(axis=0).sum())
+
+    def linear(z):
+        return unit(z) @ unit(z).T
+
+    def decorrelated(z):
+        covariance = np.cov(unit(z).T, bias=True)
+        inverse = np.linalg.inv(covariance + 0.01 * np.eye(len(covariance)))
+        squares = cdist(unit(z), unit(z), "mahalanobis", VI=inverse) ** 2
+        return np.exp(-squares / np.trace(inverse @ covariance) / 4)
+
+    def each_pair_and_all(a, b, c):
+        return [a, b, c, a + b, a + c, b + c, a + b + c]
+
+    plain = np.split(norm.ppf(rankdata(X, axis=0) / (len(X) + 1)), 3, axis=1)
+    squares = np.array([cdist(unit(z), unit(z), "sqeuclidean") for z in plain])
+    if edition == 1:
+        wide, joint = np.exp(-squares / 4), np.exp(-squares.mean(0) / 2)
+        kernels = [*wide, wide.sum(0), *each_pair_and_all(*map(linear, plain))[3:], joint]
+        return [(K, p) for K in kernels for p in (0.1, 1)]
+    bent = [np.c_[expit(3 * z - 2.1), expit(3 * z + 2.1)] for z in plain]
+    both = list(map(decorrelated, bent))
+    return [
+        *((K, 0.5) for K in each_pair_and_all(*map(decorrelated, plain))),
+        *((K, 1) for K in each_pair_and_all(*map(linear, bent))),
+        *((K, 0.1) for K in [*both, sum(both)]),
+        (np.exp(-squares.mean(0)), 1),
+        *((sum(map(linear, plain)), p) for p in (1, 10)),
+    ]
+
+
+def ridge_by_refitting(X, y, classes, edition, in_sample=False):
+    """Every leave-one-out prediction comes from a fit of its own."""
     n = len(X)
-    Z = norm.ppf(rankdata(X, axis=0) / (n + 1))
-    parts = [(z - z.mean(axis=0)) / np.sqrt(z.var(axis=0).sum()) for z in np.split(Z, 3, axis=1)]
-    a, b, c = (z @ z.T for z in parts)
-    squares = np.array([cdist(z, z, "sqeuclidean") for z in parts])
-    wide = np.exp(-squares / 4)
-    kernels = [*wide, a + b, a + c, b + c, wide.sum(0), a + b + c, np.exp(-squares.mean(0) / 2)]
     targets = np.eye(classes)[y] if classes > 2 else 2.0 * y[:, None] - 1
 
     def fitted(K, penalty, rows):
@@ -152,7 +186,7 @@ def ridge_by_refitting(X, y, classes, in_sample=False):
         solution = np.linalg.solve(system, np.pad(targets[rows], ((0, 1), (0, 0))))
         return K[:, rows] @ solution[:-1] + solution[-1]
 
-    models = [(K, p * (np.trace(K) / n - K.mean())) for K in kernels for p in (0.1, 1)]
+    models = [(K, p * (np.trace(K) / n - K.mean())) for K, p in ridge_kernels(X, edition)]
     held_out = np.array([[fitted(*m, np.delete(range(n), i))[i] for i in range(n)] for m in models])
     errors = (held_out - targets).reshape(len(models), -1)
     shrink = (errors**2).mean(axis=1).min()
@@ -170,19 +204,46 @@ def ridge_by_refitting(X, y, classes, in_sample=False):
 
 
 @two_and_three
-def test_ridge_equals_refitting_without_each_member(classes):
-    X, y = cases(12, 6, classes)
-    bag, _ = bag_of(X.round(1), y, feature_groups=list("aabbcc"))
-    assert_scores(Ridge(), bag, lambda X, y: ridge_by_refitting(X, y, classes), 1e-4)
+@ridge_shapes
+def test_ridge_equals_refitting_without_each_member(classes, edition, width):
+    X, y = cases(12, 3 * width, classes)
+    bag, _ = bag_of(X.round(1), y, feature_groups=np.repeat(list("abc"), width))
+    definition = partial(ridge_by_refitting, classes=classes, edition=edition)
+    assert_scores(Ridge(edition), bag, definition, 1e-4)
 
 
 @two_and_three
-def test_ridge_scores_outside_rows_by_the_stacked_fit(classes):
-    bag, _ = bag_of(*cases(15, 6, classes), feature_groups=list("aabbcc"))
-    scores = Ridge().learn(bag)(bag.X)[np.arange(15), bag.y]
+@ridge_shapes
+def test_ridge_scores_outside_rows_by_the_stacked_fit(classes, edition, width):
+    bag, _ = bag_of(*cases(12, 3 * width, classes), feature_groups=np.repeat(list("abc"), width))
+    scores = Ridge(edition).learn(bag)(bag.X)[np.arange(12), bag.y]
     assert scores == pytest.approx(
-        ridge_by_refitting(bag.X, bag.y, classes, in_sample=True), abs=1e-4
+        ridge_by_refitting(bag.X, bag.y, classes, edition, in_sample=True), abs=1e-4
     )
+
+
+@pytest.mark.parametrize("above", [1000, 0])
+def test_ridge_works_on_one_blas_thread_and_gives_the_others_back(above, monkeypatch):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    seen, ranked = set(), ridge.normal_scores
+    monkeypatch.setattr(ridge, "normal_scores", lambda *a: seen.update(threads()) or ranked(*a))
+    monkeypatch.setattr(ridge, "_thread_pools", ridge.ThreadpoolController)  # As loaded by now.
+    X, y = cases()
+    with threadpool_limits(2, "blas"):
+        before = threads()
+        ConformalClassifier(inductive_above=above).fit(X, y).predict_p(X[:1])
+        assert (seen, threads()) == ({1}, before)
+
+
+def test_a_column_is_not_drowned_by_many_that_repeat_each_other():
+    random, y = np.random.default_rng(0), np.arange(150) % 2
+    size = random.normal(size=(150, 1)) + 0.01 * random.normal(size=(150, 60))
+    # Class 1 lies in the middle of one column, and class 0 at both of its ends.
+    telling = np.where(y, 0, random.choice([-1, 1], 150)) + 0.2 * random.normal(size=150)
+    p = ConformalClassifier().fit(np.c_[size, telling], y).leave_one_out()
+    assert (p.argmax(axis=1) == y).mean() > 0.93  # The best possible accuracy is 0.99.
 
 
 def test_a_wide_group_of_noise_does_not_drown_a_narrow_one():

@@ -13,7 +13,7 @@ from plaquecp.evaluation.model_file import load_model, save_model
 from plaquecp.io.tables.sheets import read_sheet
 from tests.evaluation.tables import OURS, foreign, ours, serial
 
-VERSION_1 = Path(__file__).parent / "data" / "simulated-v1.model"
+DATA = Path(__file__).parent / "data"
 
 
 def records(table):
@@ -158,10 +158,25 @@ def test_a_version_1_file_still_opens():
     # At 3 as a b, its ratio of 7 is the largest among the four b's. At 0.5 it is the smallest a.
     made = {"normalization": "references", "px_per_mm": 20, "table_version": 1}
     rows = [{"id": str(value), "sf_mean": value, **made} for value in (3, 0.5)]
-    model = load_model(VERSION_1)
+    model = load_model(DATA / "simulated-v1.model")
     assert [answer.p["b"] for answer in model.predict(rows)] == [0.25, 0.25]
     assert [answer.p["a"] for answer in model.predict(rows)] == [0.25, 0.75]
     assert sorted(model.clinical["clinical_gsm"]) == [10, 20, 30, 40, 50, 60]
+
+
+def test_a_saved_ridge_model_keeps_its_answers():
+    # Simulated, with 30 cases a class. The ranks are those that release 0.1.0 gave for this file.
+    model = load_model(DATA / "simulated-ridge-v1.model")
+    ranks = [round(31 * p) for a in model.predict(records(ours(8, seed=5))) for p in a.p.values()]
+    assert ranks == [28, 1, 1, 28, 19, 1, 1, 17, 28, 1, 8, 3, 26, 1, 2, 8]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_ridge_model_keeps_its_rows_and_edition_when_saved_again(version, tmp_path):
+    save_model(load_model(DATA / f"simulated-ridge-v{version}.model"), tmp_path / "again")
+    model = load_model(tmp_path / "again")
+    assert model.classifier.measure.edition == version
+    assert sorted(model.training.values[:, 0]) == sorted(ours(60).round(2).sf_mean)
 
 
 def rewritten(path, **members):
@@ -182,7 +197,7 @@ def rewritten(path, **members):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "Upgrade plaquecp"),
+        ({"version": 3}, "Upgrade plaquecp"),
         ({"format": "other"}, "not a plaquecp model"),
         ({"classes": ["a"]}, "damaged"),
         ({"features": ["sf_mean"]}, "damaged"),
@@ -190,6 +205,7 @@ def rewritten(path, **members):
         ({"recipe": {"normalized": True}}, "damaged"),
         ({"method": {"name": "os.system"}}, "no method os.system"),
         ({"method": {"name": "knn", "parameters": {"k": -1}}}, "cannot be used as a model"),
+        ({"method": {"name": "ridge", "parameters": {"edition": 9}}}, "must be from 1 to 2"),
         ({"values": b"1234567"}, "damaged"),
         ({"cases": bytes(32 * 40)}, "damaged"),
     ],
