@@ -93,13 +93,14 @@ def case(
     `source` is a folder, a scan or a case list, and `id` picks a case if it holds several.
     """
     trained = load_model(model) if model else None
-    reference = Reference(trained)
-    job = Job(("morph", "clinical"), reference.settings, "auto", px_per_mm, normalized)
+    if trained and not trained.recipe:
+        raise InputError(f"{model}: its features came from another tool than this scan's would.")
+    options = trained.scan_options() if trained else {}
+    options["families"] = ("morph", "clinical")
+    reference, job = Reference(trained), Job(px_per_mm=px_per_mm, normalized=normalized, **options)
     prepared = _find(source, id, job)
     row = full_row(prepared, job)
     recipe = Recipe(row["normalization"] != "none", bool(row["px_per_mm"]), str(row["settings"]))
-    if trained and not trained.recipe:
-        raise InputError(f"{model}: its features came from another tool than this scan's would.")
     if problem := row["error"] or (trained and trained.recipe and trained.recipe.objection(recipe)):
         raise InputError(f"{row['id']}: {problem}")
     simulated = any_simulated([row["id"], row["image"]]) or bool(trained and trained.simulated)

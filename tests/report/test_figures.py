@@ -8,6 +8,7 @@ import pytest
 
 from plaquecp import InputError
 from plaquecp.report import figures
+from tests.cli.invoke import invoke
 from tests.evaluation.tables import foreign, ours
 
 
@@ -44,6 +45,20 @@ def test_a_cases_figures_hold_its_row(samples, sample_table, sample_model):
     assert spectrum == pytest.approx(row.filter(like="morph_l_pdf").tolist()[: len(spectrum)])
     assert found["measures"].axes[0].lines[-1].get_xdata()[0] == row.clinical_gsm
     assert {figure.get_suptitle() for figure in found.values()} == {"Simulated data"}
+
+
+def test_a_case_is_measured_as_its_models_cases_were(samples, tmp_path):
+    cases = pd.read_csv(samples / "cases.csv")[["id", "image", "mask", "label"]]
+    for column in ("image", "mask"):
+        cases[column] = [samples / name for name in cases[column]]
+    cases.to_csv(tmp_path / "bare.csv", index=False)
+    table, model = tmp_path / "features.csv", tmp_path / "model"
+    assert invoke("extract", tmp_path / "bare.csv", "-o", table, "-j", 1).exit_code == 0
+    assert invoke("train", table, "-o", model).exit_code == 0
+    row = pd.read_csv(table).set_index("id").loc["simulated_07"]
+    assert row.normalization == "none"
+    found = figures.case(samples, "simulated_07", model=model)  # With references and a scale.
+    assert found["measures"].axes[0].lines[-1].get_xdata()[0] == row.clinical_gsm
 
 
 def test_a_study_needs_an_id_to_pick_a_case(samples):
