@@ -17,13 +17,15 @@ MAX_OUTLINED_PIXELS = 4 * MAX_PIXELS
 """The bounding boxes of one file's shapes, together."""
 MAX_LABELS = 32
 
+TOO_LARGE = (
+    f"past the limit of {MAX_PIXELS // 10**6} megapixels; "
+    "crop it, or export the scan at its own size"
+)
+
 
 def check_size(width: int, height: int) -> None:
     if width * height > MAX_PIXELS:
-        raise InputError(
-            f"is {width} × {height} pixels, past the limit of {MAX_PIXELS // 10**6} megapixels; "
-            "crop it, or export the scan at its own size"
-        )
+        raise InputError(f"is {width} × {height} pixels, {TOO_LARGE}")
     if min(width, height) < 1:
         raise InputError("holds no pixels; export it again")
 

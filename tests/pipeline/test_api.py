@@ -81,7 +81,7 @@ def test_extract_warns_of_refused_cases(samples, tmp_path):
         lambda image: np.asfortranarray(image),
         lambda image: image[..., None],
         lambda image: Image.fromarray(image).convert("RGBA"),
-        lambda image: Image.fromarray(image).convert("RGB").quantize(256),
+        lambda image: Image.fromarray(image).convert("RGB").quantize(256, Image.Quantize.MEDIANCUT),
     ],
 )
 def test_any_form_of_an_array_measures_alike(convert):

@@ -12,7 +12,7 @@ from PIL import BmpImagePlugin, Image, JpegImagePlugin, PngImagePlugin
 
 from plaquecp.errors import InputError
 from plaquecp.io.decoding import DAMAGED, peek, size_of
-from plaquecp.io.limits import MAX_FRAMES, MAX_PIXELS, check_count, check_size
+from plaquecp.io.limits import MAX_FRAMES, MAX_PIXELS, TOO_LARGE, check_count, check_size
 from plaquecp.scan import Box, Scale
 
 _ORIENTATION = 274
@@ -99,7 +99,10 @@ def _header_tells_all(png: bytes) -> bool:
 
 
 def open_jpeg(file: BinaryIO) -> Picture:
-    image = JpegImagePlugin.JpegImageFile(file)
+    try:
+        image = JpegImagePlugin.JpegImageFile(file)
+    except Image.DecompressionBombError as error:  # Pillow's own limit, which is higher.
+        raise InputError(f"is {TOO_LARGE}") from error
     check_size(*image.size)
     return Picture("JPEG", 1, lambda _: _from_pillow(image, lossy=True))
 
