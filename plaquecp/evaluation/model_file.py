@@ -102,7 +102,7 @@ def _model(archive: zipfile.ZipFile) -> Model:
             "Upgrade plaquecp"
         )
     if about["version"] == 1 and about["method"]["name"] == "ridge":
-        about["method"]["parameters"] = {"edition": 1}  # Version 1 knew no other.
+        about["method"]["parameters"] |= {"edition": 1}  # Version 1 knew no other.
     predictors = Predictors(
         _names(about["features"]),
         tuple(Covariate(_names([c["name"]])[0], _names(c["levels"])) for c in about["covariates"]),

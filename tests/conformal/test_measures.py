@@ -32,7 +32,7 @@ from plaquecp.learners import network
 from tests.conformal.simulated import bag_of, cases, some_trials
 
 two_and_three = pytest.mark.parametrize("classes", [2, 3])
-ridge_shapes = pytest.mark.parametrize(("edition", "width"), [(1, 2), (2, 2), (2, 14)])
+ridge_shapes = pytest.mark.parametrize(("edition", "width"), [(1, 2), (2, 2), (2, 16)])
 
 
 def assert_scores(measure, bag, definition, tolerance=1e-9):
@@ -215,8 +215,8 @@ def test_ridge_equals_refitting_without_each_member(classes, edition, width):
 @two_and_three
 @ridge_shapes
 def test_ridge_scores_outside_rows_by_the_stacked_fit(classes, edition, width):
-    bag, _ = bag_of(*cases(12, 3 * width, classes), feature_groups=np.repeat(list("abc"), width))
-    scores = Ridge(edition).learn(bag)(bag.X)[np.arange(12), bag.y]
+    bag, _ = bag_of(*cases(15, 3 * width, classes), feature_groups=np.repeat(list("abc"), width))
+    scores = Ridge(edition).learn(bag)(bag.X)[np.arange(15), bag.y]
     assert scores == pytest.approx(
         ridge_by_refitting(bag.X, bag.y, classes, edition, in_sample=True), abs=1e-4
     )

@@ -185,7 +185,8 @@ def rewritten(path, **members):
     about = json.loads(content["model.json"])
     for name, value in members.items():
         if name in about:
-            content["model.json"] = json.dumps(about | {name: value})
+            about[name] = value
+            content["model.json"] = json.dumps(about)
         else:
             content[f"{name}.f64"] = value
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -206,6 +207,7 @@ def rewritten(path, **members):
         ({"method": {"name": "os.system"}}, "no method os.system"),
         ({"method": {"name": "knn", "parameters": {"k": -1}}}, "cannot be used as a model"),
         ({"method": {"name": "ridge", "parameters": {"edition": 9}}}, "must be from 1 to 2"),
+        ({"version": 1, "method": {"name": "ridge", "parameters": {"k": 1}}}, "no parameter k"),
         ({"values": b"1234567"}, "damaged"),
         ({"cases": bytes(32 * 40)}, "damaged"),
     ],
