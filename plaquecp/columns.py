@@ -1,5 +1,6 @@
 """The layout of a feature table."""
 
+from collections.abc import Iterable
 from typing import Any
 
 TABLE_VERSION = 1
@@ -49,3 +50,15 @@ def split_row(row: Row) -> tuple[list[Any], list[Any]]:
     """A row's leading cells, and its features."""
     values = list(row.values())
     return values[: len(LEADING)], values[len(LEADING) :]
+
+
+_GROUPS = dict.fromkeys(TEXTURE, "texture") | {
+    "morph": "spectra",
+    "shape": "shape",
+    "clinical": "clinical",
+}
+
+
+def feature_groups(names: Iterable[str]) -> list[str]:
+    """Name each column's group: `texture`, `spectra`, `shape`, `clinical` or `other`."""
+    return [_GROUPS.get(str(name).partition("_")[0], "other") for name in names]

@@ -8,9 +8,9 @@ from pathlib import Path
 from plaquecp.annotate.desk import Desk
 from plaquecp.annotate.document import Json
 from plaquecp.annotate.folder import Stamp, stamp
-from plaquecp.evaluation.intake.table import read_columns
-from plaquecp.evaluation.model_file import load_model
+from plaquecp.cohort.table import read_columns
 from plaquecp.io.tables.sheets import Sheet
+from plaquecp.models.model_file import load_model
 from plaquecp.pipeline.job import Job
 from plaquecp.pipeline.rows import full_row
 

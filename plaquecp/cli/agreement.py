@@ -34,7 +34,7 @@ def command(
 ) -> None:
     """Compare two readers' tables: ICC and limits of agreement."""
     from plaquecp.evaluation.agreement import compare
-    from plaquecp.evaluation.agreement_output import agreement_json, agreement_text, write_agreement
+    from plaquecp.report.agreement_output import agreement_json, agreement_text, write_agreement
 
     for path in filter(None, [output, report]):
         refuse_to_overwrite(path, [first, second])

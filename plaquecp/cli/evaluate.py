@@ -28,13 +28,13 @@ def command(
     ] = None,
 ) -> None:
     """Test how well features predict labels, on held-out patients."""
-    from plaquecp.evaluation import text
-    from plaquecp.evaluation.answers import write_answers
+    from plaquecp.cohort.reading import read_cohort
     from plaquecp.evaluation.evaluate import evaluate
-    from plaquecp.evaluation.export import as_json
-    from plaquecp.evaluation.method import Method
     from plaquecp.evaluation.paper import PaperTables, paper_tables
-    from plaquecp.evaluation.reading import read_cohort
+    from plaquecp.models.answers import write_answers
+    from plaquecp.models.method import Method
+    from plaquecp.report import text
+    from plaquecp.report.export import as_json
 
     method = Method(**study.method)
     fixed = study.method.keys() - {"pooled"} or study.request.covariates or predictions

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 from plaquecp.case import UNRELATED, Study
 from plaquecp.cli.progress import with_progress
 from plaquecp.cli.study_options import tell
+from plaquecp.cohort.names import counted, listed
+from plaquecp.cohort.table import read_columns
 from plaquecp.columns import Row
 from plaquecp.errors import InputError
-from plaquecp.evaluation.intake.names import counted, listed
-from plaquecp.evaluation.intake.table import read_columns
-from plaquecp.evaluation.model import Model
 from plaquecp.io.studies.finding import CASE_LISTS, is_sheet
 from plaquecp.io.tables.sheets import Sheet
+from plaquecp.models.model import Model
 from plaquecp.pipeline.batch import rows_by_case
 from plaquecp.pipeline.job import Job
 

@@ -53,12 +53,12 @@ def command(
 ) -> None:
     """Classify new cases, from their features or their scans."""
     from plaquecp.cli.new_cases import case_list, feature_table, measured_like
-    from plaquecp.evaluation.answers import write_answers
-    from plaquecp.evaluation.intake.table import read_columns
-    from plaquecp.evaluation.model_file import load_model
-    from plaquecp.evaluation.text import answers_summary
+    from plaquecp.cohort.table import read_columns
     from plaquecp.io.studies.finding import find_cases
+    from plaquecp.models.answers import write_answers
+    from plaquecp.models.model_file import load_model
     from plaquecp.pipeline.job import Job
+    from plaquecp.report.text import answers_summary
 
     if output:
         refuse_to_overwrite(output, [model_file, *sources, *filter(None, [sheet])])

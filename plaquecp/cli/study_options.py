@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option, echo
 
+from plaquecp.cohort.request import Request
 from plaquecp.errors import InputError
-from plaquecp.evaluation.intake.request import Request
 
 MethodName = Literal["ridge", "knn", "nb", "svm", "ann", "s3vm"]
 

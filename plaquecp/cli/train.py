@@ -16,11 +16,12 @@ def command(
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The file to write.")],
 ) -> None:
     """Make a model of a labeled table. It holds the training features, but no ids or paths."""
-    from plaquecp.evaluation import confounders, text
-    from plaquecp.evaluation.method import Method
-    from plaquecp.evaluation.model import Model
-    from plaquecp.evaluation.model_file import save_model
-    from plaquecp.evaluation.reading import read_cohort
+    from plaquecp.cohort.reading import read_cohort
+    from plaquecp.evaluation import confounders
+    from plaquecp.models.method import Method
+    from plaquecp.models.model import Model
+    from plaquecp.models.model_file import save_model
+    from plaquecp.report import text
 
     method = Method(**study.method)
     refuse_to_overwrite(output, study.inputs)

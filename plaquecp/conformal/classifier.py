@@ -10,16 +10,16 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from plaquecp.conformal.cases import Cases, Plaques, identify
+from plaquecp.columns import feature_groups
 from plaquecp.conformal.full import Full
-from plaquecp.conformal.groups import feature_groups
-from plaquecp.conformal.hashing import row_keys
 from plaquecp.conformal.inductive import Inductive
 from plaquecp.conformal.measure import Measure
 from plaquecp.conformal.notes import training_notes
 from plaquecp.conformal.preparation import Preparation
 from plaquecp.conformal.registry import resolve
 from plaquecp.errors import InputError
+from plaquecp.grouping import Cases, Plaques, identify
+from plaquecp.hashing import row_keys
 from plaquecp.prediction import Prediction
 
 _LARGEST = 1e100

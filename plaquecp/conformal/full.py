@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plaquecp.conformal.cases import Cases
 from plaquecp.conformal.measure import Bag, Measure, checked
 from plaquecp.conformal.preparation import Preparation
 from plaquecp.conformal.pvalues import share_as_strange
+from plaquecp.grouping import Cases
 
 _SCORES_AT_ONCE = 4_000_000
 _BAG_EACH = 64

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from plaquecp.conformal.cases import Cases
-from plaquecp.conformal.hashing import mix, places
 from plaquecp.conformal.measure import Measure, Scorer, checked, own
 from plaquecp.conformal.preparation import Preparation
 from plaquecp.conformal.pvalues import tie_floor
+from plaquecp.grouping import Cases
+from plaquecp.hashing import mix, places
 
 _FOLDS = 3
 _ROWS_AT_ONCE = 512

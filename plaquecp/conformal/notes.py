@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from plaquecp.conformal.cases import Cases
 from plaquecp.conformal.full import Full
 from plaquecp.conformal.inductive import Inductive
 from plaquecp.conformal.preparation import varying_columns
+from plaquecp.grouping import Cases
 
 _NEEDED = 19
 """With fewer peers, no p-value can be as low as 0.05."""

@@ -6,8 +6,8 @@ from functools import cache, partial
 
 import numpy as np
 
-from plaquecp.conformal.hashing import row_keys
 from plaquecp.conformal.measure import Bag
+from plaquecp.hashing import row_keys
 
 Transform = Callable[[np.ndarray], np.ndarray]
 

@@ -7,17 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
+from plaquecp.cohort.exams import Identities
+from plaquecp.cohort.names import counted, folded, listed
+from plaquecp.cohort.predictors import candidates, drop_infinities, family_of
+from plaquecp.cohort.recipe import recipes
+from plaquecp.cohort.request import Request
+from plaquecp.cohort.simulated import any_simulated
+from plaquecp.cohort.table import Table, read_columns, refuse
 from plaquecp.errors import InputError
-from plaquecp.evaluation.intake.exams import Identities
-from plaquecp.evaluation.intake.names import counted, folded, listed
-from plaquecp.evaluation.intake.predictors import candidates, drop_infinities, family_of
-from plaquecp.evaluation.intake.recipe import recipes
-from plaquecp.evaluation.intake.request import Request
-from plaquecp.evaluation.intake.simulated import any_simulated
-from plaquecp.evaluation.intake.table import Table, read_columns, refuse
-from plaquecp.evaluation.intervals import Estimate
-from plaquecp.evaluation.reliability import FEWEST, Limits, icc, limits_of_agreement
 from plaquecp.io.tables.ids import match_ids
+from plaquecp.stats.intervals import Estimate
+from plaquecp.stats.reliability import FEWEST, Limits, icc, limits_of_agreement
 
 MARKS = (0.75, 0.9)
 """Features are counted by whether their ICC reaches these."""

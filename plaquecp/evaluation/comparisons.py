@@ -5,13 +5,13 @@ from itertools import filterfalse
 
 import numpy as np
 
-from plaquecp.evaluation.cohort import Cohort
+from plaquecp.cohort.cohort import Cohort
+from plaquecp.cohort.exams import averaged, firsts
+from plaquecp.cohort.predictors import family_of
 from plaquecp.evaluation.evaluate import Evaluation
-from plaquecp.evaluation.intake.exams import averaged, firsts
-from plaquecp.evaluation.intake.predictors import family_of
-from plaquecp.evaluation.intervals import Estimate, auc, auc_difference
 from plaquecp.evaluation.metrics import Metrics, Truth, leads
 from plaquecp.evaluation.paper import Watch
+from plaquecp.stats.intervals import Estimate, auc, auc_difference
 
 GSM = "clinical_gsm"
 MOST_GROUPS = 12

@@ -6,9 +6,7 @@ from zlib import crc32
 import numpy as np
 from scipy.stats import random_table
 
-from plaquecp.evaluation.cohort import Cohort
-from plaquecp.evaluation.intake.names import folded
-from plaquecp.evaluation.intake.table import Table
+from plaquecp.cohort.cohort import Cohort
 
 FALSE_ALARM_RATE = 0.01
 """The chance of any alarm in a study that has no confounder."""
@@ -16,13 +14,6 @@ FALSE_ALARM_RATE = 0.01
 _SHUFFLES = 9999
 _MOST_LEVELS = 50
 _SMALLEST_GAIN = 0.05
-_TEXT = {
-    "file format": "image_format",
-    "compression": "compression",
-    "normalization": "normalization",
-    "pixel spacing": "diagnostics_Image-original_Spacing",  # These two are pyradiomics'.
-    "picture dimensions": "diagnostics_Image-original_Size",
-}
 
 
 @dataclass(frozen=True)
@@ -39,20 +30,6 @@ class Confounder:
     suspect: bool
     counts: dict[str, dict[str, int]]
     """Patients by level and class."""
-
-
-def circumstances(table: Table) -> dict[str, np.ndarray]:
-    """What each row says about how its picture was taken and stored."""
-    found = {name: np.array(table.provenance(column), object) for name, column in _TEXT.items()}
-    scale, width, height = (
-        column.numbers() if column and column.is_numeric() else np.full(len(table), np.nan)
-        for name in ("px_per_mm", "image_width", "image_height")
-        for column in [table.column_of(table.sheet, name)]
-    )
-    found |= {"scale": scale, "picture size": width * height}
-    if site := table.role("site"):
-        found[site.name] = np.array(list(map(folded, site.text())), object)
-    return found
 
 
 def check(cohort: Cohort) -> tuple[Confounder, ...]:

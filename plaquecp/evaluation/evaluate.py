@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from plaquecp.cohort.cohort import Cohort
+from plaquecp.cohort.exams import firsts
 from plaquecp.evaluation import confounders
-from plaquecp.evaluation.answers import Answer, conformal_answers
-from plaquecp.evaluation.cohort import Cohort
-from plaquecp.evaluation.intake.exams import firsts
-from plaquecp.evaluation.method import Method
 from plaquecp.evaluation.metrics import CONFIDENCES, Discrimination, Metrics, Truth, leads
-from plaquecp.evaluation.scores import cohort_scores, resembled
-from plaquecp.evaluation.trajectories import Trajectory, Trend, changes, trace, trends
+from plaquecp.models.answers import Answer, conformal_answers
+from plaquecp.models.method import Method
+from plaquecp.models.scores import cohort_scores, resembled
+from plaquecp.models.trajectories import Trajectory, Trend, changes, trace, trends
 
 
 @dataclass(frozen=True)

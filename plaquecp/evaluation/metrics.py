@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plaquecp.evaluation.intervals import Estimate, auc, share
 from plaquecp.prediction import Prediction
+from plaquecp.stats.intervals import Estimate, auc, share
 
 CONFIDENCES = (0.95, 0.85, 0.75)
 

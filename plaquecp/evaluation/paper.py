@@ -6,15 +6,15 @@ from itertools import groupby
 
 import numpy as np
 
+from plaquecp.cohort.cohort import Cohort
+from plaquecp.cohort.exams import firsts
 from plaquecp.columns import TEXTURE
 from plaquecp.conformal.plain import plain_leave_one_out
 from plaquecp.errors import InputError
 from plaquecp.evaluation import confounders
-from plaquecp.evaluation.cohort import Cohort
 from plaquecp.evaluation.evaluate import truth_of
-from plaquecp.evaluation.intake.exams import firsts
-from plaquecp.evaluation.method import Method
 from plaquecp.evaluation.metrics import Discrimination, Metrics
+from plaquecp.models.method import Method
 
 MAX_CASES = 1000
 

@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from plaquecp.evaluation.agreement import MARKS, Agreement
-from plaquecp.evaluation.reliability import FEWEST
 from plaquecp.report.charts import GUIDE, chart_url, dots, drawing, label, panels, strips
 from plaquecp.report.measures import MEASURES, measure_of
 from plaquecp.report.page import number, render
 from plaquecp.report.palette import BLUE, GRAY, INK
+from plaquecp.stats.reliability import FEWEST
 
 _MOST_PANELS = 12
 _TYPE = "clinical_plaque_type"

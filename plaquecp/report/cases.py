@@ -10,17 +10,17 @@ from typing import Any
 import numpy as np
 
 from plaquecp.case import Case
+from plaquecp.cohort.cells import Cells
+from plaquecp.cohort.exams import Identities, firsts
+from plaquecp.cohort.predictors import drop_infinities
+from plaquecp.cohort.recipe import recipes
+from plaquecp.cohort.simulated import any_simulated
+from plaquecp.cohort.table import Table
 from plaquecp.columns import Row
 from plaquecp.errors import InputError
-from plaquecp.evaluation.answers import Answer
-from plaquecp.evaluation.intake.cells import Cells
-from plaquecp.evaluation.intake.exams import Identities, firsts
-from plaquecp.evaluation.intake.predictors import drop_infinities
-from plaquecp.evaluation.intake.recipe import recipes
-from plaquecp.evaluation.intake.simulated import any_simulated
-from plaquecp.evaluation.intake.table import Table
-from plaquecp.evaluation.model import UNLIKE, Model
 from plaquecp.io.atomic import replacing
+from plaquecp.models.answers import Answer
+from plaquecp.models.model import UNLIKE, Model
 from plaquecp.pipeline.batch import map_cases
 from plaquecp.pipeline.job import Job
 from plaquecp.report.filenames import INDEX, page_names

@@ -12,9 +12,9 @@ from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from plaquecp.evaluation.intervals import Estimate
 from plaquecp.report.page import data_url, number
 from plaquecp.report.palette import GRAY, INK, RULE
+from plaquecp.stats.intervals import Estimate
 
 WIDTH = 9.0
 """In inches, of every figure, so that text has one size on a page."""

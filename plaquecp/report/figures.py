@@ -13,18 +13,18 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from matplotlib.figure import Figure
 
+from plaquecp.cohort.names import listed
+from plaquecp.cohort.reading import read_cohort
+from plaquecp.cohort.recipe import Recipe
+from plaquecp.cohort.request import Request
+from plaquecp.cohort.simulated import any_simulated
 from plaquecp.errors import InputError
 from plaquecp.evaluation.agreement import compare
 from plaquecp.evaluation.comparisons import compare_predictors
 from plaquecp.evaluation.evaluate import evaluate
-from plaquecp.evaluation.intake.names import listed
-from plaquecp.evaluation.intake.recipe import Recipe
-from plaquecp.evaluation.intake.request import Request
-from plaquecp.evaluation.intake.simulated import any_simulated
-from plaquecp.evaluation.method import Method
-from plaquecp.evaluation.model_file import load_model
-from plaquecp.evaluation.reading import read_cohort
 from plaquecp.io.studies.finding import find_cases
+from plaquecp.models.method import Method
+from plaquecp.models.model_file import load_model
 from plaquecp.pipeline.job import Job
 from plaquecp.pipeline.prepare import Prepared, prepare_case
 from plaquecp.pipeline.rows import full_row

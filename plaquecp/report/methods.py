@@ -6,11 +6,11 @@ from importlib.metadata import version
 
 import numpy as np
 
-from plaquecp.evaluation.cohort import Cohort
+from plaquecp.cohort.cohort import Cohort
+from plaquecp.cohort.names import counted
 from plaquecp.evaluation.comparisons import Comparisons
-from plaquecp.evaluation.intake.names import counted
-from plaquecp.evaluation.method import Method
 from plaquecp.evaluation.paper import PaperTables
+from plaquecp.models.method import Method
 from plaquecp.settings import Settings
 from plaquecp.version import __version__
 

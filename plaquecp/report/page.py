@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from plaquecp.evaluation.intake.names import counted, listed
+from plaquecp.cohort.names import counted, listed
 from plaquecp.io.filenames import printable
 from plaquecp.version import __version__
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from plaquecp.case import Case
+from plaquecp.cohort.simulated import any_simulated
 from plaquecp.columns import Row
-from plaquecp.evaluation.intake.simulated import any_simulated
 from plaquecp.pipeline.job import Job
 from plaquecp.pipeline.prepare import prepare_case
 from plaquecp.pipeline.rows import full_row

@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from plaquecp.evaluation.intake.exams import averaged, firsts
-from plaquecp.evaluation.model import Model
+from plaquecp.cohort.exams import averaged, firsts
+from plaquecp.models.model import Model
 from plaquecp.report.measures import MEASURES, Measure, measure_of
 from plaquecp.report.palette import GRAY, class_color
 from plaquecp.settings import DEFAULTS, Settings

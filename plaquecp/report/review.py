@@ -8,8 +8,8 @@ from hashlib import sha1
 from typing import BinaryIO
 
 from plaquecp.case import Case
+from plaquecp.cohort.simulated import any_simulated
 from plaquecp.columns import Row
-from plaquecp.evaluation.intake.simulated import any_simulated
 from plaquecp.features.registry import measure_plaque
 from plaquecp.pipeline.job import Job
 from plaquecp.pipeline.prepare import prepare_case

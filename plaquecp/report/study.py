@@ -5,19 +5,19 @@ from typing import Any, BinaryIO
 import numpy as np
 from matplotlib.figure import Figure
 
-from plaquecp.evaluation.cohort import Cohort
+from plaquecp.cohort.cohort import Cohort
+from plaquecp.cohort.exams import averaged
 from plaquecp.evaluation.comparisons import Comparisons, compare_predictors
 from plaquecp.evaluation.evaluate import Evaluation
-from plaquecp.evaluation.intake.exams import averaged
 from plaquecp.evaluation.metrics import CONFIDENCES
 from plaquecp.evaluation.paper import PaperTables, Watch
-from plaquecp.evaluation.text import GRID_CAUTION, cohort_notes, confounder_lines
 from plaquecp.report.charts import chart_url, drawing, forest
 from plaquecp.report.measures import MEASURES
 from plaquecp.report.methods import evaluation_methods, paper_methods
 from plaquecp.report.page import render
 from plaquecp.report.palette import BLUE, GRAY
 from plaquecp.report.study_charts import study_figures
+from plaquecp.report.text import GRID_CAUTION, cohort_notes, confounder_lines
 
 
 def write_study_page(file: BinaryIO, result: Evaluation | PaperTables, watch: Watch) -> None:

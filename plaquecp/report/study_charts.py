@@ -13,10 +13,10 @@ from matplotlib.ticker import PercentFormatter
 from plaquecp.evaluation.comparisons import Comparisons, Group, Variant
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.metrics import leads
-from plaquecp.evaluation.roc import roc_band, roc_curve
 from plaquecp.report.charts import GUIDE, MOST_DOTS, drawing, forest, label, panels, strips
 from plaquecp.report.page import number
 from plaquecp.report.palette import BLUE, INK, class_color
+from plaquecp.stats.roc import roc_band, roc_curve
 
 _LINES: dict[str, dict[str, Any]] = {
     "All predictors": {"color": BLUE, "linewidth": 2, "zorder": 3},

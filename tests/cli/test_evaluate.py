@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from tests.cli.invoke import invoke, refusal
-from tests.evaluation.tables import foreign, ours, serial
+from tests.tables import foreign, ours, serial
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from tests.cli.invoke import invoke, refusal, table_of
-from tests.evaluation.tables import foreign
+from tests.tables import foreign
 
 ANSWER = ["id", "prediction", "confidence", "credibility", "prediction_set"]
 FAMILIES = "--families", "sf,glds,shape,clinical"

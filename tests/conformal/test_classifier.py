@@ -11,9 +11,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils.estimator_checks import check_estimator
 
 from plaquecp import ConformalClassifier, InputError
+from plaquecp.columns import feature_groups
 from plaquecp.conformal import full
 from plaquecp.conformal.ann import ANN
-from plaquecp.conformal.groups import feature_groups
 from plaquecp.conformal.knn import KNN
 from plaquecp.conformal.measure import Measure
 from plaquecp.conformal.plain import plain_leave_one_out

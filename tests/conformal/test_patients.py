@@ -5,9 +5,9 @@ import pytest
 
 from plaquecp import ConformalClassifier
 from plaquecp.conformal import full
-from plaquecp.conformal.hashing import row_keys
 from plaquecp.conformal.knn import KNN
 from plaquecp.conformal.measure import Measure
+from plaquecp.hashing import row_keys
 from tests.conformal.simulated import both_modes, cases, every_measure
 
 

@@ -2,8 +2,8 @@ from itertools import count
 
 import pytest
 
-from plaquecp.evaluation.intake.request import Request
-from plaquecp.evaluation.reading import read_cohort
+from plaquecp.cohort.reading import read_cohort
+from plaquecp.cohort.request import Request
 
 
 @pytest.fixture

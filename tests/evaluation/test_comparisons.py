@@ -4,9 +4,9 @@ from sklearn import metrics
 
 from plaquecp.evaluation.comparisons import compare_predictors
 from plaquecp.evaluation.evaluate import evaluate
-from plaquecp.evaluation.intervals import auc_difference
-from plaquecp.evaluation.roc import roc_band, roc_curve
-from tests.evaluation.tables import foreign, ours
+from plaquecp.stats.intervals import auc_difference
+from plaquecp.stats.roc import roc_band, roc_curve
+from tests.tables import foreign, ours
 
 
 def test_a_baseline_is_what_evaluating_it_alone_gives(read):

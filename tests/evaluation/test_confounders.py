@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from plaquecp.evaluation.confounders import check
-from tests.evaluation.tables import ours
+from tests.tables import ours
 
 CASES = 120
 ILL = np.arange(CASES) % 2 == 1

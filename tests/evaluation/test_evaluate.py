@@ -7,16 +7,16 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 
 from plaquecp import InputError
+from plaquecp.cohort.exams import Exam
+from plaquecp.cohort.reading import read_cohort
 from plaquecp.evaluation import paper
 from plaquecp.evaluation.evaluate import evaluate
-from plaquecp.evaluation.export import as_json
-from plaquecp.evaluation.intake.exams import Exam
-from plaquecp.evaluation.method import Method
-from plaquecp.evaluation.model import Model
-from plaquecp.evaluation.reading import read_cohort
-from plaquecp.evaluation.text import evaluation_text, paper_text
-from plaquecp.evaluation.trajectories import changes, trace
-from tests.evaluation.tables import OURS, foreign, ours, serial
+from plaquecp.models.method import Method
+from plaquecp.models.model import Model
+from plaquecp.models.trajectories import changes, trace
+from plaquecp.report.export import as_json
+from plaquecp.report.text import evaluation_text, paper_text
+from tests.tables import OURS, foreign, ours, serial
 
 S3VM = Method("s3vm")
 

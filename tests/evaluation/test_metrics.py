@@ -4,8 +4,8 @@ from scipy import stats
 from scipy.special import expit, logit
 from sklearn.metrics import roc_auc_score
 
-from plaquecp.evaluation import intervals
 from plaquecp.evaluation.metrics import Truth
+from plaquecp.stats import intervals
 
 
 def bounds(estimate):

@@ -6,8 +6,8 @@ import pytest
 
 from plaquecp.evaluation.agreement import compare
 from tests.cli.invoke import invoke, refusal, table_of
-from tests.evaluation.tables import foreign, ours
 from tests.report.pages import MARKUP, Page
+from tests.tables import foreign, ours
 
 # Mean squares: 2 between cases, 6 between readers, no error. So ICC(2,1) is 2 / (2 + 2 * 6 / 3).
 FIRST = pd.DataFrame({"id": ["a", "b", "c"], "x": [1, 2, 3]})

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from plaquecp.report.filenames import page_names
 from plaquecp.report.page import percent_down
 from tests.cli.invoke import invoke, refusal, table_of
-from tests.evaluation.tables import foreign, ours, serial
 from tests.report.pages import MARKUP, Page, save_case
+from tests.tables import foreign, ours, serial
 
 
 @pytest.fixture

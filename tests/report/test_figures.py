@@ -9,7 +9,7 @@ import pytest
 from plaquecp import InputError
 from plaquecp.report import figures
 from tests.cli.invoke import invoke
-from tests.evaluation.tables import foreign, ours
+from tests.tables import foreign, ours
 
 
 def test_figures_show_in_a_notebook_whatever_the_users_settings():

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tests.cli.invoke import invoke, refusal
-from tests.evaluation.tables import foreign, ours, serial
 from tests.report.pages import MARKUP, Page
+from tests.tables import foreign, ours, serial
 
 
 @pytest.fixture

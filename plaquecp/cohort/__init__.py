@@ -1,0 +1,1 @@
+"""From tables and sheets to patients, plaques, predictors and outcomes."""

@@ -1,0 +1,153 @@
+"""Which exams have a label that can be trusted."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from plaquecp.cohort.exams import Exam, Identities
+from plaquecp.cohort.labels import as_class, find_labels, find_positive, remarks, spell
+from plaquecp.cohort.names import listed
+from plaquecp.cohort.request import Request
+from plaquecp.cohort.table import Table
+from plaquecp.errors import InputError
+
+MAX_CLASSES = 20
+
+
+class Labeling:
+    """The outcome columns of a table: label, follow-up and later outcome."""
+
+    def __init__(self, table: Table, request: Request, notes: list[str]) -> None:
+        self._table, self._request, self._notes = table, request, notes
+        self._label = find_labels(table, notes)
+        self._follow_up, self._later = table.role("follow-up"), table.role("later-outcome")
+        self._path = self._label.sheet.path
+        self.columns = [c.name for c in (self._label, self._follow_up, self._later) if c]
+        self.labels = spell(self._label.text(), request)
+        """Each row's class."""
+        if request.min_follow_up is None and "follow-up" in request.columns:
+            raise InputError("--follow-up-column needs --min-follow-up, in that column's unit.")
+        if request.min_follow_up is not None and not self._follow_up:
+            raise InputError(
+                f"{self._path}: --min-follow-up needs a follow-up column; "
+                "name it with --follow-up-column."
+            )
+
+    def exams(self, who: Identities, rows: Sequence[int]) -> tuple[list[Exam], bool]:
+        """Labeled exams, and whether a patient's rows with no side were taken for one plaque."""
+        exams = who.exams(rows)
+        split = [e for e in exams if len(self._labels_of(e)) > 1 and not who.sides[e.rows[0]]]
+        if split:
+            exams = who.exams(rows, average_sideless=False)
+            self._notes.append(
+                f"The rows of {listed((exam.name for exam in split), 3)} differ in label and name "
+                "no side, so each row without a side counts as a plaque of its own."
+            )
+        return [self._with_label(exam) for exam in exams], not split
+
+    def settle(self, exams: list[Exam]) -> tuple[list[Exam], tuple[str, ...], str | None]:
+        """The exams with the labels that hold, the classes in order, and the positive one."""
+        classes = self._classes(exams)
+        self._notes += remarks(self._label.text(), classes, self._request)
+        positive = find_positive(classes, self._request.positive)
+        if self._request.min_follow_up is not None:
+            exams = self._followed(exams, classes, positive, self._request.min_follow_up)
+        if len(classes) == 2 and positive is None:
+            positive = classes[1]
+            self._notes.append(f"{positive} is taken as positive; --positive changes that.")
+        self._check_sizes(exams, classes)
+        return self._with_later(exams, classes, positive), tuple(classes), positive
+
+    def _labels_of(self, exam: Exam) -> list[str]:
+        return sorted({self.labels[row] for row in exam.rows} - {""})
+
+    def _with_label(self, exam: Exam) -> Exam:
+        labels = self._labels_of(exam)
+        if len(labels) > 1:
+            raise InputError(
+                f"{self._path}: {listed(exam.ids)} show one plaque ({exam.name}), but are labeled "
+                f"{' and '.join(labels)}. Correct the labels or, if they are different visits, "
+                "add a visit or date column."
+            )
+        if labels:
+            return replace(exam, label=labels[0])
+        matched = any(self._table.matches[row] for row in exam.rows)
+        return replace(exam, why_unlabeled="no label" if matched else "not in the label sheet")
+
+    def _classes(self, exams: list[Exam]) -> list[str]:
+        classes = sorted({exam.label for exam in exams} - {""})
+        if len(classes) < 2:
+            found = f"only the class {classes[0]}" if classes else "no label"
+            raise InputError(
+                f"{self._path}: the column {self._label.name} gives the usable cases {found}, and "
+                "two classes are needed. Check --labels and --label-column."
+            )
+        if len(classes) > MAX_CLASSES:
+            raise InputError(
+                f"{self._path}: the column {self._label.name} has {len(classes)} different labels "
+                f"({listed(classes, 3)}), and the limit is {MAX_CLASSES}. Name the right column "
+                "with --label-column, or join labels with --merge."
+            )
+        return classes
+
+    def _check_sizes(self, exams: list[Exam], classes: list[str]) -> None:
+        for label in classes:
+            members = {exam.patient: exam.ids[0] for exam in exams if exam.label == label}
+            if len(members) < 2:
+                which = (
+                    f"only one patient ({listed(members.values())})" if members else "no patient"
+                )
+                raise InputError(
+                    f"{self._path}: {which} counts as {label}, and a class needs at least two. "
+                    "Correct the label, join it to another with --merge, drop it with --unlabeled, "
+                    "or add cases."
+                    + " Or lower --min-follow-up."
+                    * (self._request.min_follow_up is not None)
+                )
+
+    def _followed(
+        self, exams: list[Exam], classes: list[str], event: str | None, least: float
+    ) -> list[Exam]:
+        """Take the label from event-free exams whose follow-up is short or unknown."""
+        assert self._follow_up
+        if len(classes) != 2:
+            raise InputError(
+                f"{self._path}: --min-follow-up needs two classes, not {listed(classes)}. "
+                "Correct the labels, or join them with --merge."
+            )
+        if event is None:
+            raise InputError(
+                f"{self._path}: --min-follow-up must know which of {listed(classes)} is the event. "
+                "Name it with --positive."
+            )
+        spans = self._follow_up.numbers()
+        if not least >= 0 or (spans < 0).any():
+            raise InputError(f"{self._follow_up.sheet.path}: a follow-up cannot be negative.")
+        return [
+            exam
+            if exam.label in ("", event) or (spans[list(exam.rows)] >= least).any()
+            else replace(exam, label="", why_unlabeled=f"event-free but followed under {least:g}")
+            for exam in exams
+        ]
+
+    def _with_later(
+        self, exams: list[Exam], classes: list[str], positive: str | None
+    ) -> list[Exam]:
+        """Give each unlabeled exam the later outcome of its plaque."""
+        if not self._later:
+            return exams
+        cells, outcomes = spell(self._later.text(), self._request), dict[int, str]()
+        for exam in exams:
+            for row in exam.rows * (not exam.label):
+                outcome = as_class(cells[row], classes, positive)
+                if outcome is None:
+                    raise InputError(
+                        f"{self._later.sheet.path}: the {self._later.name} of "
+                        f"{self._table.ids[row]} is {cells[row]}, which is none of "
+                        f"{listed(classes)}, yes and no. Correct it, or map it with --merge."
+                    )
+                if outcome and outcomes.setdefault(exam.plaque, outcome) != outcome:
+                    raise InputError(
+                        f"{self._later.sheet.path}: the rows of {exam.name} differ in "
+                        f"{self._later.name}; give each plaque one later outcome."
+                    )
+        return [e if e.label else replace(e, later=outcomes.get(e.plaque, "")) for e in exams]

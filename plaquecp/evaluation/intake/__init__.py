@@ -1,1 +1,0 @@
-"""Making sense of a feature table and its label sheet: who, when, which label, which columns."""

@@ -1,0 +1,105 @@
+"""A conformal predictor, as plain values that can be stored."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from plaquecp.cohort.cohort import Cohort
+from plaquecp.cohort.names import listed
+from plaquecp.cohort.predictors import Predictors
+from plaquecp.conformal.classifier import ConformalClassifier
+from plaquecp.conformal.registry import MEASURES
+from plaquecp.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """The numbers that a predictor learns from."""
+
+    classes: tuple[str, ...]
+    positive: str | None
+    predictors: Predictors
+    values: np.ndarray
+    """A row for each picture. The pictures of one exam follow each other."""
+    labels: np.ndarray
+    """Each row's place in `classes`."""
+    patients: np.ndarray
+    exams: np.ndarray
+    """Each row's exam, as a rising number."""
+    pool: np.ndarray
+    """Unlabeled rows, for a semi-supervised method."""
+
+    def rows(self, index: np.ndarray) -> "Training":
+        """Some of the labeled rows."""
+        parts = ("values", "labels", "patients", "exams")
+        return replace(self, **{part: getattr(self, part)[index] for part in parts})
+
+
+@dataclass(frozen=True)
+class Method:
+    """A nonconformity measure by name, and the settings of `ConformalClassifier`."""
+
+    name: str = "ridge"
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    """The measure's. Those not given are filled in with their defaults."""
+    pooled: bool = False
+    standardize: bool = True
+    pca: float | None = None
+    inductive_above: int = 1000
+
+    def __post_init__(self) -> None:
+        if self.name not in MEASURES:
+            raise InputError(f"There is no method {self.name}; choose from {listed(MEASURES)}.")
+        defaults = MEASURES[self.name]().get_params()
+        if unknown := [name for name in self.parameters if name not in defaults]:
+            raise InputError(
+                f"The method {self.name} has no parameter {listed(unknown)}; "
+                f"it has {listed(defaults) or 'none'}."
+            )
+        object.__setattr__(self, "parameters", defaults | dict(self.parameters))
+        MEASURES[self.name](**self.parameters).check()
+
+    @property
+    def semi_supervised(self) -> bool:
+        return self.name == "s3vm"
+
+    def training(self, cohort: Cohort) -> Training:
+        """What this method takes from a cohort."""
+        if self.semi_supervised and len(cohort.classes) != 2:
+            raise InputError(
+                f"{cohort.source}: s3vm needs two classes, not {listed(cohort.classes)}. Name the "
+                "uncertain ones with --unlabeled, or join classes with --merge."
+            )
+        owners = cohort.owners
+        pool = cohort.means[cohort.pool] if self.semi_supervised else cohort.values[:0]
+        everything = Training(
+            *(cohort.classes, cohort.positive, cohort.predictors),
+            *(cohort.values, cohort.labels[owners], cohort.patients[owners], owners, pool),
+        )
+        return everything if cohort.labeled.all() else everything.rows(cohort.labeled[owners])
+
+    def measure(self, training: Training) -> Any:
+        parameters = dict(self.parameters)
+        # The measure takes the last class for the positive one.
+        if parameters.get("positive_share") and training.positive != training.classes[-1]:
+            parameters["positive_share"] = 1 - parameters["positive_share"]
+        return MEASURES[self.name](**parameters)
+
+    def fit(self, training: Training) -> ConformalClassifier:
+        classifier = ConformalClassifier(
+            self.measure(training),
+            pooled=self.pooled,
+            standardize=self.standardize,
+            pca=self.pca,
+            feature_groups=training.predictors.groups,
+            inductive_above=self.inductive_above,
+        )
+        return classifier.fit(
+            training.values,
+            np.array(training.classes)[training.labels],
+            groups=training.patients,
+            plaques=training.exams,
+            unlabeled=training.pool if len(training.pool) else None,
+        )

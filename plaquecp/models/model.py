@@ -1,0 +1,295 @@
+"""A trained predictor: its training rows, its method, and how its features were made."""
+
+from collections import ChainMap
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from sklearn.pipeline import Pipeline
+
+from plaquecp.cohort.cells import Cells
+from plaquecp.cohort.cohort import Cohort
+from plaquecp.cohort.exams import Exam, Identities, averaged, firsts, pictures
+from plaquecp.cohort.names import listed
+from plaquecp.cohort.predictors import Covariate, drop_infinities
+from plaquecp.cohort.recipe import Recipe, recipes
+from plaquecp.cohort.rows import Rows
+from plaquecp.cohort.table import Table
+from plaquecp.columns import FAMILIES, LEADING, Row
+from plaquecp.conformal.classifier import ConformalClassifier
+from plaquecp.errors import InputError
+from plaquecp.hashing import row_keys
+from plaquecp.models.answers import Answer, conformal_answers
+from plaquecp.models.method import Method, Training
+from plaquecp.models.scores import fit_scorer, resembled
+from plaquecp.models.trajectories import changes, trace
+from plaquecp.prediction import Prediction
+from plaquecp.settings import Settings
+
+UNLIKE = "unlike every class, so the prediction is a guess"
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Full conformal prediction refits for every new case, so the training rows are the model."""
+
+    method: Method
+    training: Training
+    recipe: Recipe | None
+    """None where another tool made the features."""
+    clinical: Mapping[str, np.ndarray]
+    """The `clinical_*` measures of each training row, whether or not they are predictors."""
+    columns: Mapping[str, str]
+    """The id, patient, side and visit columns that were named in training."""
+    average_sideless: bool = True
+    simulated: bool = False
+    """Whether its training cases were."""
+
+    @classmethod
+    def train(cls, cohort: Cohort, method: Method | None = None) -> "Model":
+        """Keep a cohort's numbers, in an order that says nothing about its ids."""
+        method = method or Method()
+        training = method.training(cohort)
+        # Pictures of an exam stay together, and exams and patients are numbered as they come.
+        keys, exam_keys = row_keys(training.values), np.zeros(len(cohort.exams), np.uint64)
+        np.add.at(exam_keys, training.exams, keys)
+        order = np.lexsort((keys, training.exams, training.labels, exam_keys[training.exams]))
+        training = training.rows(order)
+        training = replace(
+            training,
+            patients=_renumbered(training.patients),
+            exams=_renumbered(training.exams),
+            pool=training.pool[np.argsort(row_keys(training.pool))],
+        )
+        rows = np.flatnonzero(cohort.labeled[cohort.owners])[order]
+        clinical = {name: values[rows] for name, values in cohort.clinical.items()}
+        rest = cohort.columns, cohort.average_sideless, cohort.simulated
+        return cls(method, training, cohort.recipe, clinical, *rest)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.training.classes
+
+    @property
+    def families(self) -> tuple[str, ...]:
+        """What to measure in a new scan."""
+        used = {name.partition("_")[0].lower() for name in self.training.predictors.columns}
+        return tuple(family for family in FAMILIES if family in used)
+
+    def scan_options(self) -> dict[str, Any]:
+        """The fields of a job that measures new scans as the training scans were measured."""
+        if not self.recipe:
+            raise InputError(
+                "The model's features came from another tool, so scans cannot be measured for it. "
+                "Give a feature table from that tool."
+            )
+        return {
+            "families": self.families,
+            "settings": Settings.from_changes(self.recipe.settings),
+            "use_references": self.recipe.normalized,
+            "use_scale": self.recipe.scaled,
+        }
+
+    @cached_property
+    def classifier(self) -> ConformalClassifier:
+        return self.method.fit(self.training)
+
+    def predict(
+        self,
+        rows: Iterable[Row],
+        confidence: float = 0.95,
+        *,
+        sheet: Cells | None = None,
+        uncertain: bool = False,
+    ) -> list[Answer]:
+        """An answer for each feature row, as `extract` makes them.
+
+        Covariates come from the rows, or from `sheet`. See `predict_table` for the rest.
+        """
+        predictors = self.training.predictors
+        others = [
+            *LEADING,
+            *self.columns.values(),
+            *(c.name for c in predictors.covariates),
+        ]
+        table = Rows(rows, predictors.features, others)
+        return self.predict_table(table, confidence, sheet=sheet, uncertain=uncertain)
+
+    def predict_table(
+        self,
+        features: Cells,
+        confidence: float = 0.95,
+        *,
+        sheet: Cells | None = None,
+        uncertain: bool = False,
+    ) -> list[Answer]:
+        """An answer for each row of a feature table. A row that cannot be predicted says why.
+
+        Pictures of one plaque at one visit are averaged, as in training, and share their answer.
+        `uncertain` cases are like the unlabeled pool of `s3vm`, and get a score only.
+        """
+        self.check(confidence, uncertain)
+        table = Table(features, sheet, self.columns).without_absent_roles()
+        who = Identities(table)
+        values, problems = self._read(table, who)
+        answers = {row: Answer(table.ids[row], error=why) for row, why in problems.items()}
+        usable = [row for row in range(len(table)) if row not in problems]
+        if exams := who.exams(usable, self.average_sideless):
+            found = self._answer(exams, values, confidence, uncertain)
+            for exam, answer in zip(exams, found, strict=True):
+                answers |= {row: replace(answer, id=table.ids[row]) for row in exam.rows}
+        return [answers[row] for row in range(len(table))]
+
+    def check(self, confidence: float, uncertain: bool) -> None:
+        """Refuse options that no case could be predicted with."""
+        if not 0 < confidence < 1:
+            raise InputError(
+                f"The confidence must be between 0 and 1, like 0.95, not {confidence:g}."
+            )
+        if uncertain and not self.method.semi_supervised:
+            raise InputError("--uncertain needs a model that was trained with --method s3vm.")
+
+    def cautions(self, confidence: float, uncertain: bool = False) -> list[str]:
+        """What limits this model's answers at a confidence."""
+        if uncertain:
+            return []
+        floors = Prediction(np.array([*self.classes, ""]), np.append(self._floors, 1)[None])
+        stuck = np.array(self.classes)[floors.sets(confidence)[0, :-1]]
+        notes = {
+            f"The model has too few cases to ever exclude {listed(stuck)} at {confidence * 100:g}% "
+            "confidence.": len(stuck) > 0,
+            "Confidence holds for cases like the labeled ones. For cases like the unlabeled ones, "
+            "go by the score, or add --uncertain.": self.method.semi_supervised,
+        }
+        return list(filter(notes.get, notes))
+
+    def _read(self, table: Table, who: Identities) -> tuple[np.ndarray, dict[int, str]]:
+        """Each row's predictors, and why some rows cannot be used."""
+        problems = {row: error for row, error in enumerate(table.errors) if error}
+        if len(problems) == len(table):
+            return np.empty((len(table), 0)), problems
+        predictors, path = self.training.predictors, table.sheet.path
+        names = table.spellings(predictors.features)
+        if missing := [
+            want for want, name in zip(predictors.features, names, strict=True) if not name
+        ]:
+            raise InputError(
+                f"{path} lacks {len(missing)} of the model's {len(names)} features "
+                f"({listed(missing, 4)}). Measure the cases as the training cases were measured."
+            )
+        if self.recipe and not table.is_ours:
+            raise InputError(
+                f"{path} does not say how its features were made, so they may not be comparable "
+                "with the model's. Keep the columns that `plaquecp extract` writes."
+            )
+        values, faults = table.matrix(names)
+        drop_infinities(values)
+        found = self._too_incomplete(np.isnan(values)) | faults
+        if self.recipe:
+            objections = map(self.recipe.objection, recipes(table))
+            found |= {row: objection for row, objection in enumerate(objections) if objection}
+        if predictors.covariates:
+            blocks, faults = zip(
+                *(_covariate(table, c) for c in predictors.covariates), strict=True
+            )
+            values = np.hstack([values, *blocks])
+            found = dict(ChainMap(found, *faults))
+        problems = found | problems
+        usable = [row for row in range(len(table)) if row not in problems]
+        for row, (first, agree) in who.repeated_ids(usable, values).items():
+            if not agree:
+                problems[row] = problems[first] = "Another row has this id and other values."
+        return values, problems
+
+    def _too_incomplete(self, missing: np.ndarray) -> dict[int, str]:
+        """Rows that lack most of a group which every training case has: filled in, they would
+        pass for typical."""
+        count = missing.shape[1]
+        groups = np.array(self.training.predictors.groups[:count])
+        always = ~np.isnan(self.training.values[:, :count]).any(axis=0)
+        found: dict[int, str] = {}
+        for group in np.unique(groups[always]):
+            lacking = missing[:, always & (groups == group)].mean(axis=1) > 0.5
+            kind = "" if group == "other" else f" {group}"
+            why = f"It lacks most of the{kind} features that every training case has."
+            found |= dict.fromkeys(np.flatnonzero(lacking).tolist(), why)
+        empty = np.flatnonzero(missing.all(axis=1)).tolist()
+        return found | dict.fromkeys(empty, "It has no feature values.")
+
+    def _answer(
+        self, exams: list[Exam], values: np.ndarray, confidence: float, uncertain: bool
+    ) -> list[Answer]:
+        rows, owners = pictures(exams)
+        values = values[rows]
+        means, patients = averaged(values, owners), np.array([exam.patient for exam in exams])
+        seen = np.isin(np.arange(len(exams)), owners[_among(values, self.training.values)])
+        sure = ~np.isin(patients, patients[_among(means, self.training.pool)]) & (not uncertain)
+        if not sure.all():
+            values, owners = values[sure[owners]], owners[sure[owners]]
+        p = self.classifier.predict_p(values, owners, owners)[firsts(owners)]
+        conformal = iter(conformal_answers(self.classes, p, confidence))
+        gaps = np.isnan(means) & ~np.isnan(self.training.values).any(axis=0)
+        columns, answers = np.array(self.training.predictors.columns), []
+        low = np.maximum(1 - confidence, self._floors) + 1e-12  # A small class allows no less.
+        for place, exam in enumerate(exams):
+            answer = next(conformal) if sure[place] else Answer()
+            odd = bool(answer.p) and (list(answer.p.values()) <= low).all()
+            notes = {
+                UNLIKE: odd,
+                f"the mean of {len(exam.rows)} pictures": len(exam.rows) > 1,
+                "a training case, so this answer is optimistic": seen[place],
+                "an uncertain case, which gets a score only": not sure[place],
+                f"missing, and filled in: {listed(columns[gaps[place]], 3)}": gaps[place].any(),
+            }
+            answers.append(replace(answer, notes="; ".join(filter(notes.get, notes))))
+        if not self.method.semi_supervised:
+            return answers
+        scores = self._scorer.decision_function(means)
+        change = changes(trace(exams, scores))
+        return [
+            replace(
+                a, score=s, resembles=resembled(s, self.training), score_change=change.get(place)
+            )
+            for place, (a, s) in enumerate(zip(answers, scores.tolist(), strict=True))
+        ]
+
+    @cached_property
+    def _floors(self) -> np.ndarray:
+        """The smallest p-value that each class can get."""
+        predictor = self.classifier.predictor_
+        sizes = np.bincount(predictor.cases.y[predictor.ranked], minlength=len(self.classes))
+        if self.method.pooled:
+            sizes[:] = sizes.sum()
+        return 1 / (sizes + 1)
+
+    @cached_property
+    def _scorer(self) -> Pipeline:
+        return fit_scorer(self.method, self.training)
+
+
+def _covariate(table: Table, covariate: Covariate) -> tuple[np.ndarray, dict[int, str]]:
+    if not (column := table.column(covariate.name)):
+        raise InputError(
+            f"The model needs the covariate {covariate.name}, and these cases have no values for "
+            "it. Give a sheet that has them with --sheet."
+        )
+    values, faults = covariate.encode(column)
+    if column.rows is not None:
+        absent = f"{column.sheet.path.name} does not list it, and the model needs its covariates."
+        faults |= {row: absent for row, found in enumerate(table.matches) if not found}
+    return values, faults
+
+
+def _among(rows: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Which rows equal a known one, in too many digits for chance."""
+    found = np.isin(row_keys(rows), row_keys(known))
+    for row in np.flatnonzero(found):
+        found[row] = np.count_nonzero(rows[row] % 1 > 0) >= 5
+    return found
+
+
+def _renumbered(numbers: np.ndarray) -> np.ndarray:
+    new: dict[int, int] = {}
+    return np.array([new.setdefault(number, len(new)) for number in numbers.tolist()])

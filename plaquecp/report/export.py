@@ -1,0 +1,46 @@
+"""Results as JSON."""
+
+from typing import Any
+
+import numpy as np
+
+from plaquecp.cohort.cohort import Cohort
+from plaquecp.evaluation.evaluate import Evaluation
+from plaquecp.evaluation.paper import PaperTables
+from plaquecp.report.layout import json_text
+
+
+def as_json(result: Evaluation | PaperTables) -> str:
+    """Everything but the per-case results. A number that is undefined is null."""
+    cohort = result.cohort
+    paper = isinstance(result, PaperTables)
+    parts = (
+        ("grids",)
+        if paper
+        else ("method", "metrics", "supervised", "foresight", "trends", "trajectories")
+    )
+    document = {
+        "protocol": "paper" if paper else "default",
+        "cohort": _summary(cohort),
+        **{part: getattr(result, part) for part in parts},
+        "confounders": result.confounders,
+        "notes": cohort.notes + result.notes,
+    }
+    return json_text(document)
+
+
+def _summary(cohort: Cohort) -> dict[str, Any]:
+    sizes = np.bincount(cohort.labels[cohort.labeled]).tolist()
+    return {
+        "table": cohort.source,
+        "simulated": cohort.simulated,
+        **vars(cohort.flow),
+        "cases": sum(sizes),
+        "patients": len(set(cohort.patients[cohort.labeled])),
+        "classes": dict(zip(cohort.classes, sizes, strict=True)),
+        "positive": cohort.positive,
+        "unlabeled": cohort.unlabeled_counts,
+        **vars(cohort.predictors),
+        "recipe": cohort.recipe,
+        "time_unit": cohort.time_unit,
+    }

@@ -1,0 +1,202 @@
+"""Results as text for a terminal."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from plaquecp.cohort.cohort import Cohort
+from plaquecp.cohort.names import counted, listed
+from plaquecp.evaluation.confounders import Confounder
+from plaquecp.evaluation.evaluate import Evaluation
+from plaquecp.evaluation.metrics import CONFIDENCES, Discrimination, Metrics
+from plaquecp.evaluation.paper import Grid, PaperTables
+from plaquecp.models.answers import Answer
+from plaquecp.models.method import Method
+from plaquecp.models.scores import resembled
+from plaquecp.report.layout import aligned, estimate_text
+from plaquecp.stats.intervals import Estimate
+
+GRID_CAUTION = (
+    "* The best mean of accuracy and the three certainties. It was picked on these same cases, "
+    "so its figures are optimistic. Errors of pooled leave-one-out p-values match their level "
+    "by construction, and are no evidence of validity."
+)
+
+_WIDTH = 100
+
+
+def evaluation_text(result: Evaluation) -> str:
+    cohort, method = result.cohort, result.method
+    rivals = {method.name: result.metrics}
+    if result.supervised:
+        rivals["supervised SVM"] = result.supervised
+    blocks = [
+        _paragraphs([*cohort_lines(cohort, method), method_line(method)]),
+        "Each patient held out in turn (95% intervals)\n" + _discrimination(rivals),
+        *(f"Prediction sets of {name}\n{_levels(metrics)}" for name, metrics in rivals.items()),
+    ]
+    if method.semi_supervised and not cohort.labeled.all():
+        like = Counter(resembled(score, cohort) for score in result.scores[~cohort.labeled])
+        shares = " and ".join(f"{like[label]} resemble {label}" for label in cohort.classes)
+        blocks.append(f"Of the unlabeled cases, {shares}. They get a score, not a confidence.")
+    if later := result.foresight:
+        table = _discrimination({"s3vm": later.semi_supervised, "supervised SVM": later.supervised})
+        cases = counted(later.supervised.cases, "unlabeled case")
+        blocks.append(f"Later outcomes of {cases}, foretold at the first visit\n{table}")
+    if result.trends:
+        rows = [[t.group, str(t.plaques), estimate_text(t.slope, "+.3g")] for t in result.trends]
+        table = aligned([["group", "plaques", "mean slope"], *rows])
+        blocks.append(f"Change in score per {cohort.time_unit}, over serial scans\n{table}")
+    return "\n\n".join([*blocks, _paragraphs(confounder_lines(result.confounders))]).rstrip()
+
+
+def paper_text(result: PaperTables) -> str:
+    return "\n\n".join(
+        [
+            _paragraphs(cohort_lines(result.cohort, Method())[:-1]),
+            *(table for grid in result.grids for table in _paper_tables(grid)),
+            _paragraphs([GRID_CAUTION]),
+            _paragraphs(confounder_lines(result.confounders)),
+        ]
+    ).rstrip()
+
+
+def cohort_lines(cohort: Cohort, method: Method) -> list[str]:
+    """The flow of cases and, last, the predictors."""
+    flow, sizes = cohort.flow, np.bincount(cohort.labels[cohort.labeled])
+    rows = counted(flow.rows, "simulated row" if cohort.simulated else "row")
+    lines = [f"Table: {cohort.source}, {rows}"]
+    for reason in dict.fromkeys(out.reason for out in flow.excluded):
+        ids = [out.id for out in flow.excluded if out.reason == reason]
+        lines.append(f"Left out: {counted(len(ids), 'row')} {reason} ({listed(ids, 5)})")
+    if merged := [len(exam.rows) for exam in cohort.exams if len(exam.rows) > 1]:
+        lines.append(
+            f"Averaged: {sum(merged):,} rows into {counted(len(merged), 'case')}, each one "
+            "patient's side at one visit (a visit or date column keeps visits apart)"
+        )
+    for reason, count in cohort.unlabeled_counts.items():
+        heading = "Unlabeled" if method.semi_supervised else "Left out"
+        lines.append(f"{heading}: {counted(count, 'case')}, {reason}")
+    if method.semi_supervised:
+        pool = counted(int(cohort.pool.sum()), "first visit")
+        lines.append(f"Unlabeled pool: {pool} of patients with no label")
+    classes = ", ".join(
+        f"{size:,} {label}{' (positive)' * (label == cohort.positive)}"
+        for label, size in zip(cohort.classes, sizes, strict=True)
+    )
+    patients = counted(len(set(cohort.patients[cohort.labeled])), "patient")
+    lines.append(f"Labeled: {counted(sum(sizes), 'case')} of {patients}: {classes}")
+    features, covariates = cohort.predictors.features, cohort.predictors.covariates
+    names = dict.fromkeys(f.partition("_")[0] for f in features) if cohort.recipe else features
+    line = f"Predictors: {counted(len(features), 'feature')} ({listed(names, 12)})"
+    return [*lines, line + (f" and {listed(c.name for c in covariates)}" if covariates else "")]
+
+
+def method_line(method: Method) -> str:
+    given = [f"{name}={value}" for name, value in method.parameters.items() if value is not None]
+    rule = "pooled" if method.pooled else "label-conditional"
+    return f"Method: {', '.join([method.name, *given])}; {rule} p-values"
+
+
+def cohort_notes(cohort: Cohort) -> list[str]:
+    """What a user should know about how the files were read."""
+    flow = cohort.flow
+    unmatched = (
+        ("the table", "the label sheet", flow.only_in_table),
+        ("the label sheet", "the table", flow.only_in_sheet),
+    )
+    return [
+        *cohort.notes,
+        *(
+            f"{counted(len(ids), 'id')} in {here} but not in {there}: {listed(ids, 20)}."
+            for here, there, ids in unmatched
+            if ids
+        ),
+    ]
+
+
+def confounder_lines(tested: Sequence[Confounder]) -> list[str]:
+    """A warning for each suspect, or else what was checked."""
+    warnings = [
+        f"Warning: {found.name} alone predicts the label, with a balanced accuracy of "
+        f"{found.balanced_accuracy:.0%} against {found.chance:.0%} by chance "
+        f"(p = {found.p_value:.2g}). The results may reflect how the scans were taken or stored, "
+        "not the plaques."
+        for found in tested
+        if found.suspect
+    ]
+    checked = f"No confounder was found among: {listed(found.name for found in tested)}."
+    return warnings or [checked] * bool(tested)
+
+
+def answers_summary(answers: Sequence[Answer], confidence: float) -> str:
+    """How many cases were predicted, and why others were not."""
+    failed: dict[str, list[str]] = {}
+    for answer in answers:
+        failed.setdefault(answer.error, []).append(answer.id)
+    done, sizes = len(failed.pop("", [])), [len(answer.prediction_set) for answer in answers]
+    lines = [f"Predicted {done:,} of {counted(len(answers), 'row')}."]
+    if any(sizes):
+        lines[0] += f" At {confidence * 100:g}% confidence, {sizes.count(1):,} are certain."
+    lines += [f"Failed: {listed(ids, 3)}: {why}" for why, ids in list(failed.items())[:5]]
+    return "\n".join(lines + ["The error column has the other reasons."] * (len(failed) > 5))
+
+
+def _discrimination(rivals: dict[str, Discrimination] | dict[str, Metrics]) -> str:
+    def cells(found: Discrimination) -> dict[str, str]:
+        rows = {"accuracy": estimate_text(found.accuracy)}
+        if found.sensitivity and found.specificity and found.auc:
+            rows["sensitivity"] = estimate_text(found.sensitivity)
+            rows["specificity"] = estimate_text(found.specificity)
+            rows["AUC"] = estimate_text(found.auc, ".3f")
+        if len(found.recall) > 2:
+            rows |= {f"recall of {c}": estimate_text(value) for c, value in found.recall.items()}
+            rows |= {
+                f"AUC of {c}": estimate_text(value, ".3f") for c, value in found.class_auc.items()
+            }
+        return rows
+
+    columns = [cells(found) for found in rivals.values()]
+    return aligned([["", *rivals], *([name, *(c[name] for c in columns)] for name in columns[0])])
+
+
+def _levels(metrics: Metrics) -> str:
+    rows = [["confidence", "cases", "certainty", "error"]]
+    for level in metrics.levels:
+        for place, (name, sets) in enumerate([("all", level), *level.by_class.items()]):
+            heading = "" if place else f"{level.confidence:.0%}"
+            rows.append([heading, name, estimate_text(sets.certainty), estimate_text(sets.error)])
+    return aligned(rows)
+
+
+def _paper_tables(grid: Grid) -> tuple[str, str]:
+    best = [comparison.best for comparison in grid.comparisons]
+    levels = [f"{what} {c:.0%}" for what in ("certain", "error") for c in CONFIDENCES]
+    rows = [["predictor", "setting", "accuracy", *levels]]
+    for line in grid.settings:
+        found = line.metrics
+        sets = [getattr(level, what) for what in ("certainty", "error") for level in found.levels]
+        setting = f"{line.setting} {'*' * (line in best)}".strip()
+        rows.append([line.predictor, setting, *_percents([found.accuracy, *sets])])
+    beside = [["predictor", "setting", "form", "accuracy", "true negative", "true positive"]]
+    for each in grid.comparisons:
+        for form, calls in (("plain", each.plain), ("conformal", each.best.metrics)):
+            rates = _percents([calls.accuracy, calls.specificity, calls.sensitivity])
+            beside.append([each.best.predictor, each.best.setting, form, *rates])
+    return (
+        f"Table {grid.table}. Conformal predictors on {grid.features} "
+        f"({counted(grid.columns, 'feature')})\n{aligned(rows)}",
+        f"Table {grid.table + 1}. Plain and conformal classifiers on {grid.features}, "
+        f"at the marked settings\n{aligned(beside)}",
+    )
+
+
+def _percents(estimates: Iterable[Estimate | None]) -> list[str]:
+    return [f"{estimate.value:6.1%}" for estimate in estimates if estimate]
+
+
+def _paragraphs(lines: Iterable[str]) -> str:
+    wrapper = textwrap.TextWrapper(_WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+    return "\n".join(map(wrapper.fill, lines))

@@ -1,0 +1,1 @@
+"""Statistics on plain arrays: intervals, ROC curves and reliability."""
