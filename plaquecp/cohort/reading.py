@@ -1,7 +1,5 @@
 """From a feature table and a label sheet to a cohort."""
 
-from pathlib import Path
-
 import numpy as np
 
 from plaquecp.cohort.circumstances import circumstances
@@ -24,15 +22,18 @@ from plaquecp.cohort.simulated import any_simulated
 from plaquecp.cohort.table import Table, read_columns, refuse
 from plaquecp.errors import InputError
 from plaquecp.grouping import Cases
+from plaquecp.io.tables.sheets import TableSource
 
 _WHO_AND_WHEN = ("id", "patient", "side", "visit")
 
 
-def read_cohort(path: str | Path, request: Request | None = None) -> Cohort:
+def read_cohort(source: TableSource, request: Request | None = None) -> Cohort:
     """Read a feature table from any tool, and account for each of its rows."""
     request = request or Request()
-    sheet = read_columns(Path(path), request.columns)
-    labels = read_columns(request.labels, request.columns) if request.labels else None
+    sheet = read_columns(source, request.columns)
+    path, labels = sheet.path, None
+    if request.labels is not None:
+        labels = read_columns(request.labels, request.columns, "the label sheet")
     table, notes = Table(sheet, labels, request.columns), list[str]()
     # Columns that play a role are looked up first, which keeps them out of the features.
     who = Identities(table)

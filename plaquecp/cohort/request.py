@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
+
+from plaquecp.io.tables.sheets import TableSource
 
 
 @dataclass(frozen=True)
 class Request:
     """How to make a cohort of a table. A column that is not named is found by its usual names."""
 
-    labels: Path | None = None
+    labels: "TableSource | None" = None
     """A sheet that gives the labels, and maybe other columns, in place of the table."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """The column that plays each role of `names.ROLES`."""

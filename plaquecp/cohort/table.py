@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from plaquecp.cohort.join import Matches, join
 from plaquecp.cohort.names import ROLES, folded, listed
 from plaquecp.errors import InputError
 from plaquecp.io.tables.grid import name_key
-from plaquecp.io.tables.sheets import Sheet, read_sheet
+from plaquecp.io.tables.sheets import Sheet, TableSource, read_sheet
 
 
 class Table:
@@ -158,11 +157,11 @@ class Table:
         return agreed
 
 
-def read_columns(path: Path, named: Mapping[str, str]) -> Sheet:
+def read_columns(source: TableSource, named: Mapping[str, str], name: str = "the table") -> Sheet:
     """Read a feature table or a label sheet, whose header has the usual or the named columns."""
-    sheet = read_sheet(path, ["id", "label", "patient", "image", *named.values()])
+    sheet = read_sheet(source, ["id", "label", "patient", "image", *named.values()], name)
     if not len(sheet):
-        raise InputError(f"{path}: it has a header but no rows.")
+        raise InputError(f"{sheet.path}: it has a header but no rows.")
     return sheet
 
 

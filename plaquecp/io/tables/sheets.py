@@ -1,11 +1,12 @@
 """The one reader of case lists, label sheets and feature tables."""
 
 import io
+import os
 import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, TypeAlias
 
 import numpy as np
 
@@ -13,6 +14,11 @@ from plaquecp.errors import InputError
 from plaquecp.io.tables.dates import parse_dates
 from plaquecp.io.tables.grid import Column, Grid, as_text, name_key, tidy
 from plaquecp.io.tables.numerals import decimal_marks, looks_numeric, parse_numbers, plain_numbers
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TableSource: TypeAlias = "str | Path | pd.DataFrame"
 
 MAX_BYTES = 1 << 31
 _UNNAMED = re.compile(r"|Unnamed: \d+|__index_level_\d+__")
@@ -116,13 +122,18 @@ class Sheet:
         return decimal_marks(cell for cells in texts for cell in cells[:200])
 
 
-def read_sheet(path: str | Path, expect: Collection[str] = ()) -> Sheet:
-    """Read a CSV, TSV, XLSX or Parquet file, known by its content.
+def read_sheet(source: TableSource, expect: Collection[str] = (), name: str = "the table") -> Sheet:
+    """Read a CSV, TSV, XLSX or Parquet file, known by its content, or a DataFrame.
 
     `expect` holds column names that help to tell the header row, and the worksheet.
+    `name` is what messages call a DataFrame.
     """
-    path = Path(path)
+    path = Path(source if isinstance(source, str | os.PathLike) else name)
     try:
+        if not isinstance(source, str | os.PathLike):
+            from plaquecp.io.tables.frames import read_frame
+
+            return Sheet(path, read_frame(source))
         with open(path, "rb") as file:
             whole = file if file.seekable() else io.BytesIO(file.read(MAX_BYTES + 1))
             return Sheet(path, _read_grid(whole, expect))
