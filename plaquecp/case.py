@@ -6,6 +6,14 @@ UNRELATED = "not a scan or an outline"
 """Why a file is passed over that nobody would expect to be measured."""
 
 
+class Unlisted(str):
+    """Why a file is passed over that its folder's case list has no row for."""
+
+
+class NoOutline(str):
+    """The problem of a scan that lacks nothing but an outline."""
+
+
 @dataclass(frozen=True, slots=True)
 class Case:
     """One scan to measure. It gives a row for each plaque that its outline files hold."""

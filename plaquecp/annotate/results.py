@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -13,13 +14,14 @@ from plaquecp.annotate.pictures import plaque_pictures
 from plaquecp.annotate.progress import missing_steps
 from plaquecp.columns import Row
 from plaquecp.errors import InputError
+from plaquecp.features import clinical
+from plaquecp.features.undefined import Undefined
 from plaquecp.io.outlines.naming import REFERENCES
 from plaquecp.pipeline.job import Job
 from plaquecp.pipeline.prepare import Prepared
-from plaquecp.pipeline.rows import full_row
 from plaquecp.scan import Region
 
-MEASURES = ("clinical_gsm", "clinical_area_mm2", "clinical_jba_mm2")
+MEASURES = ("gsm", "area_mm2", "jba_mm2")
 
 
 def results(desk: Desk, job: Job, work: Json, saved: bool) -> Json:
@@ -66,25 +68,28 @@ def _without_a_plaque(reading: Reading, job: Job) -> Row:
 
 
 def _plaque(prepared: Prepared, job: Job) -> Json:
-    row = full_row(prepared, job)
-    values = {name: float(row[name] or 0) for name in MEASURES}
+    row, plaque = prepared.row, prepared.plaque
+    found = clinical.measure(plaque, job.settings) if plaque else {}
+    values = {name: found.get(name, math.nan) for name in MEASURES}
     card: Json = {
         "name": str(row["id"]).rpartition("#")[2],
         "error": row["error"],
-        "measures": {name: None if math.isnan(v) else v for name, v in values.items()},
+        "measures": {
+            f"clinical_{n}": None if math.isnan(v) else float(v) for n, v in values.items()
+        },
         "remarks": [],
     }
-    if prepared.plaque is None or prepared.region is None:
+    if plaque is None or prepared.region is None:
         return card
     height, width = prepared.region.mask.shape
     return card | {
         "box": [prepared.region.left, prepared.region.top, width, height],
-        "remarks": _remarks(row),
-        **plaque_pictures(prepared.plaque, job.settings),
+        "remarks": _remarks(row, values.values()),
+        **plaque_pictures(plaque, job.settings),
     }
 
 
-def _remarks(row: Row) -> list[str]:
+def _remarks(row: Row, values: Iterable[float]) -> list[str]:
     remarks = {
         "references": f"Normalized: blood {row['blood'] or 0:g}, "
         f"adventitia {row['adventitia'] or 0:g}.",
@@ -96,7 +101,7 @@ def _remarks(row: Row) -> list[str]:
         lines.append(f"Outline: {os.path.basename(str(row['outline']))}.")
     if row["colored_share"]:
         lines.append(f"Color hides {row['colored_share']:.0%} of the plaque.")
-    for note in filter(None, str(row["notes"]).split("; ")):
-        note = note.partition(": ")[2] if note.startswith("no clinical") else note
+    reasons = dict.fromkeys(value.reason for value in values if isinstance(value, Undefined))
+    for note in filter(None, [str(row["notes"]), *reasons]):
         lines.append(f"{note[:1].upper()}{note[1:]}.")
     return lines

@@ -184,3 +184,8 @@ def test_a_cut_out_keeps_its_outline_when_it_is_given_a_label(folder):
     before = measures(page.open()["result"])
     assert before[0]["clinical_area_mm2"] == 10
     assert measures(page.save(label="symptomatic")) == before
+
+
+def test_a_card_says_why_a_number_is_missing(folder):
+    (card,) = Page(folder).save(shapes=[shape("plaque", PLAQUE)], px_per_mm=20)["plaques"]
+    assert card["remarks"] == ["Not normalized: mark blood and adventitia.", "No lumen is marked."]
