@@ -8,13 +8,6 @@ TABLE_VERSION = 1
 
 IDENTITY = {"id": str, "patient": str, "side": str, "label": str, "visit": str}
 
-VISIT_NAMES = (
-    *("scan date", "visit date", "study date", "exam date", "date", "visit"),
-    *(f"visit {unit}" for unit in ("time", "days", "weeks", "months", "years", "month", "year")),
-    *("visit no", "visit number", "time point"),
-)
-"""What sheets call the column that tells a plaque's serial scans apart, best first."""
-
 PROVENANCE = {
     "image": str,
     "outline": str,  # The outline's file, or `cut-out`, `nonzero` or `whole`.

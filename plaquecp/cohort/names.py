@@ -4,37 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from plaquecp.columns import VISIT_NAMES
 from plaquecp.io.tables.grid import name_key
 from plaquecp.io.tables.numerals import MISSING
-
-_PEOPLE = ("patient", "subject", "participant")
-_NUMBERED = ("", " id", " no", " number", " code")
-_SPANS = ("", " time", " days", " weeks", " months", " years")
-
-ROLES: dict[str, tuple[str, ...]] = {
-    "id": (
-        "id",
-        "case id",
-        "image id",
-        "scan id",
-        "sample id",
-        "plaque id",
-        "record id",
-        "case no",
-        "case number",
-        "case",
-        "image",
-    ),
-    "label": ("label",),
-    "patient": (*(who + end for who in _PEOPLE for end in _NUMBERED), "pid", "ptid", "rid", "mrn"),
-    "side": ("side", "laterality"),
-    "visit": VISIT_NAMES,
-    "site": ("site", "center", "centre", "hospital", "institution", "scanner"),
-    "follow-up": tuple(f"follow up{span}" for span in _SPANS),
-    "later-outcome": ("later outcome",),
-}
-"""The usual names of the columns that are not features, best first."""
+from plaquecp.io.tables.roles import ROLES
 
 LABEL_LIKE = (
     *("class", "classification", "outcome", "diagnosis", "group", "status", "target", "y"),

@@ -6,24 +6,21 @@ from collections import Counter
 from dataclasses import replace
 
 from plaquecp.case import Case
-from plaquecp.columns import VISIT_NAMES
 from plaquecp.errors import InputError
 from plaquecp.io.filenames import fold, split_ending
 from plaquecp.io.studies.listing import describe, is_within, path_id, shown
 from plaquecp.io.studies.mask_folders import is_image_folder, is_mask_folder
 from plaquecp.io.studies.pairing import Pairing, Search
 from plaquecp.io.tables.numerals import MISSING
+from plaquecp.io.tables.roles import ROLES
 from plaquecp.io.tables.sheets import Sheet, read_sheet
 
 _FILE = ("", "_path", "_file", "_filename", "_name")
 _HEADINGS = {
     "image": (*(f"image{end}" for end in _FILE), "filename", "file", "path", "scan"),
     "mask": (*(f"mask{end}" for end in _FILE), "masks", "outline"),
-    "id": ("id",),
-    "patient": ("patient", "patient_id", "subject", "subject_id"),
-    "side": ("side", "laterality"),
-    "label": ("label", "class"),
-    "visit": VISIT_NAMES,
+    "id": ("id",),  # A `case` column can repeat, and the scan's path is a safe id.
+    **{role: ROLES[role] for role in ("patient", "side", "label", "visit")},
     "px_per_mm": ("px_per_mm", "px/mm", "pixels_per_mm", "pixels/mm"),
     "blood": ("blood", "blood_level"),
     "adventitia": ("adventitia", "adventitia_level"),
@@ -64,7 +61,7 @@ def listed_cases(sheet: Sheet, folder: str, root: str, search: Search) -> list[C
 class _Rows:
     def __init__(self, sheet: Sheet, folder: str, root: str, search: Search) -> None:
         self._sheet, self._folder, self._root, self._search = sheet, folder, root, search
-        columns = {field: sheet.find(*names) for field, names in _HEADINGS.items()}
+        columns = {field: sheet.filled(*names) for field, names in _HEADINGS.items()}
         self.texts = {
             field: sheet.text(column) if column else [""] * len(sheet)
             for field, column in columns.items()
@@ -124,7 +121,7 @@ class _Rows:
             found = listing.locate(masks, cell)
             return tuple(path for path in found[:1] if is_within(path, masks))
         whole = listing.locate(self._folder, cell)
-        cells = [cell] if whole else re.split(r"\s*[;|&\n]\s*", cell)
+        cells = [cell] if whole else [one.strip() for one in re.split(r"[;|&\n]", cell)]
         return tuple(self._locate("mask", one, image) for one in cells if one)
 
     def _locate(self, field: str, cell: str, scan: str = "") -> str:

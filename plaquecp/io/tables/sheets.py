@@ -52,12 +52,18 @@ class Sheet:
     def __len__(self) -> int:
         return len(self.lines)
 
+    def spellings(self, name: str) -> list[str]:
+        """The columns of a name, whatever its case and punctuation. An exact one comes first."""
+        return sorted(self._by_key.get(name_key(name), ()), key=name.__ne__)
+
     def find(self, *names: str) -> str | None:
-        """The column of the first of `names` to have one, whatever its case and punctuation."""
-        for name in names:
-            if column := name if name in self._cells else self._by_key.get(name_key(name)):
-                return column
-        return None
+        """The column of the first of `names` to have one."""
+        return next((column for name in names for column in self.spellings(name)), None)
+
+    def filled(self, *names: str) -> str | None:
+        """As `find`, passing over empty columns."""
+        columns = (column for name in names for column in self.spellings(name))
+        return next((column for column in columns if any(self.text(column))), None)
 
     def text(self, column: str) -> list[str]:
         return list(as_text(self._column(column)))
@@ -111,8 +117,11 @@ class Sheet:
             raise InputError(f"{self.path}, {faults[min(faults)]}")
 
     @cached_property
-    def _by_key(self) -> dict[str, str]:
-        return {name_key(column): column for column in reversed(self.columns)}
+    def _by_key(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for column in self.columns:
+            found.setdefault(name_key(column), []).append(column)
+        return found
 
     @cached_property
     def _marks(self) -> set[str]:
