@@ -18,6 +18,7 @@ class ANN(Measure):
     logarithmic scale, where saturated outputs do not tie.
     """
 
+    description = "a neural network"
     capacity = 4000
 
     def __init__(self, hidden: int = 5, score: Literal["output", "ratio"] = "output") -> None:

@@ -1,5 +1,6 @@
 """The conformal classifier, as a scikit-learn estimator."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from numbers import Real
 from typing import Any, Self
@@ -17,6 +18,7 @@ from plaquecp.conformal.measure import Measure
 from plaquecp.conformal.notes import training_notes
 from plaquecp.conformal.preparation import Preparation
 from plaquecp.conformal.registry import resolve
+from plaquecp.conformal.ridge import Ridge
 from plaquecp.errors import InputError
 from plaquecp.grouping import Cases, Plaques, identify
 from plaquecp.hashing import row_keys
@@ -24,6 +26,8 @@ from plaquecp.prediction import Prediction
 
 _LARGEST = 1e100
 """A value beyond this counts as missing, like infinity: its square would overflow a sum."""
+_WIDE = 100
+"""So many columns are seldom all of one kind."""
 _MOST_GROUPS = 8
 """The default measure has a kernel for every pair of groups."""
 
@@ -31,19 +35,36 @@ _MOST_GROUPS = 8
 class ConformalClassifier(ClassifierMixin, BaseEstimator):
     """Gives each label a p-value, and so sets of labels that miss the truth at a chosen rate.
 
+    Give it the features as they are. A step in front of it that learns from the labels, such as
+    `SelectKBest`, breaks the guarantee: put that step inside, as part of `measure`. A scaler in
+    front is not needed, and drops the column names that `ridge` takes its groups from.
+
     Parameters
     ----------
-    measure : `ridge`, `knn`, `nb`, `svm`, `ann`, `s3vm`, a `Measure` or a scikit-learn classifier.
-    pooled : rank a case among all classes. The error rate then holds overall, not for each class.
-    standardize : scale the columns to unit variance. They are centered either way.
-    pca : the share of the variance that principal components must keep, or None for no PCA.
-    feature_groups : a group name per column, for `ridge`; by default from a DataFrame's columns.
-    inductive_above : with more patients than this, use inductive (split) conformal prediction.
+    measure : str, Measure or scikit-learn classifier, default="ridge"
+        What says how strange a case is for a label: `ridge`, `knn`, `nb`, `svm`, `ann` or `s3vm`,
+        an object such as `KNN(k=5)`, or any classifier or pipeline.
+    pooled : bool, default=False
+        Rank a case among all classes. The error rate then holds overall, not for each class.
+    standardize : bool, default=True
+        Scale the columns to unit variance. They are centered either way.
+    pca : float, optional
+        The share of the variance that principal components must keep. By default there is no PCA.
+    feature_groups : sequence of str, optional
+        A group name per column, for `ridge`. By default it follows from a DataFrame's columns.
+    inductive_above : int, default=1000
+        With more patients than this, use inductive (split) conformal prediction.
 
     Attributes
     ----------
-    classes_ : the labels, in the order of the p-values' columns.
-    notes_ : sentences on what a user should know about the training data.
+    classes_ : ndarray
+        The labels, in the order of the p-values' columns.
+    notes_ : list of str
+        What a user should know about the training data.
+
+    References
+    ----------
+    Vovk, Gammerman and Shafer (2005), *Algorithmic Learning in a Random World*.
 
     Examples
     --------
@@ -88,6 +109,8 @@ class ConformalClassifier(ClassifierMixin, BaseEstimator):
         cases = Cases(_blanked(X), labels, groups, plaques)
         if len(cases.chosen) < 2:
             raise InputError("All rows are of one patient. Training needs at least two patients.")
+        if isinstance(measure, Ridge):
+            self._warn_of_lost_groups()
         preparation = Preparation(
             len(self.classes_), self.standardize, self.pca, self._groups(), self._pool(unlabeled)
         )
@@ -125,6 +148,13 @@ class ConformalClassifier(ClassifierMixin, BaseEstimator):
         p = self.predict_p(X, groups, plaques)
         return Prediction(self.classes_, p).forced
 
+    def decision_function(
+        self, X: Any, groups: Iterable | None = None, plaques: Iterable | None = None
+    ) -> np.ndarray:
+        """For ROC curves: the p-value of `classes_[1]` less the other's; of more classes, all."""
+        p = self.predict_p(X, groups, plaques)
+        return p[:, 1] - p[:, 0] if len(self.classes_) == 2 else p
+
     def predict_set(
         self,
         X: Any,
@@ -140,6 +170,19 @@ class ConformalClassifier(ClassifierMixin, BaseEstimator):
         """The p-values of every row given to `fit`, each with its whole patient held out."""
         check_is_fitted(self)
         return self.predictor_.leave_one_out()[self.predictor_.cases.of_row]
+
+    def set_params(self, **params: Any) -> Self:
+        """As in scikit-learn. `measure__k` and its like need a measure object, not a name."""
+        measure = params.get("measure", self.measure)
+        nested = [name for name in params if name.startswith("measure__")]
+        if nested and isinstance(measure, str):
+            kind = type(resolve(measure, np.empty(0)))
+            raise InputError(
+                f"`{nested[0]}` cannot be set on the name '{measure}'. Give the measure as an "
+                f"object: `from {kind.__module__} import {kind.__name__}`, then "
+                f"`ConformalClassifier({kind.__name__}())`."
+            )
+        return super().set_params(**params)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "predictor_")
@@ -191,6 +234,16 @@ class ConformalClassifier(ClassifierMixin, BaseEstimator):
             return _blanked(validate_data(self, X, reset=False, **options))
         except ValueError as error:
             raise InputError(str(error)) from error
+
+    def _warn_of_lost_groups(self) -> None:
+        named = self.feature_groups is not None or hasattr(self, "feature_names_in_")
+        if self.n_features_in_ >= _WIDE and self.pca is None and not named:
+            warnings.warn(
+                f"The {self.n_features_in_} columns have no names, so `ridge` takes them for one "
+                "group, and may be certain less often. Pass a DataFrame or `feature_groups`. In a "
+                'pipeline, leave out any scaler and call `set_output(transform="pandas")`.',
+                stacklevel=3,
+            )
 
     def _groups(self) -> np.ndarray:
         names = self.feature_groups

@@ -14,6 +14,8 @@ class KNN(Measure):
     is a ratio of 1. Where a class has too few members, the rest are as far as the bag is wide.
     """
 
+    description = "nearest-neighbor distances"
+
     def __init__(self, k: int = 10) -> None:
         self.k = k
 

@@ -54,6 +54,8 @@ class Bag:
 class Measure(BaseEstimator):
     """Scores the members of a bag: the higher, the stranger."""
 
+    description: ClassVar[str] = "a measure of the user's own"
+    """Completes "a nonconformity measure based on", in a report's methods."""
     capacity: ClassVar[int | None] = None
     """The most cases that inductive prediction hands to `learn`."""
 

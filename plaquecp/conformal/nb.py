@@ -12,6 +12,8 @@ _SMOOTHING = 1e-9
 class NaiveBayes(Measure):
     """Ranks as 1 - P(label | case) does, but by the log-odds, which never round to a tie."""
 
+    description = "Gaussian naive Bayes"
+
     def learn(self, bag: Bag) -> Scorer:
         def scorer(X: np.ndarray) -> np.ndarray:
             joint = _log_joint(bag, bag.y[None], X)

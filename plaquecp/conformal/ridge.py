@@ -33,6 +33,7 @@ class Ridge(Measure):
     `edition` names the set of kernels. A saved model keeps the one that it was trained with.
     """
 
+    description = "stacked kernel ridge regressions on rank-normalized features"
     capacity = 2000
 
     def __init__(self, edition: int = max(EDITIONS)) -> None:

@@ -16,6 +16,7 @@ class S3VM(Parameters, Measure):
     labeling is solved from the start: resuming from a fit without the new case would single it out.
     """
 
+    description = "a semi-supervised support vector machine"
     capacity = 4000
 
     def check(self) -> None:

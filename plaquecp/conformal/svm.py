@@ -16,6 +16,7 @@ class SVM(Measure):
     `spread` is σ in exp(-d² / 2σ²). By default 2σ² is the bag's total variance.
     """
 
+    description = "a support vector machine with an RBF kernel"
     capacity = 4000
 
     def __init__(self, spread: float | None = None, C: float = 1.0) -> None:

@@ -22,22 +22,36 @@ class SemiSupervisedSVM(ClassifierMixin, Parameters):
 
     Parameters
     ----------
-    kernel : `linear` or `rbf`.
-    C : the cost of a labeled row inside the margin, as in `SVC`. By default 100 (RBF: 1) over
+    kernel : {"linear", "rbf"}, default="linear"
+        The form of the boundary.
+    C : float, optional
+        The cost of a labeled row inside the margin, as in `SVC`. By default 100 (RBF: 1) over
         the rows' total variance in the kernel's space.
-    C_unlabeled : the same for an unlabeled row; by default C / 200 (RBF: C / 2). With 0 the model
-        is a supervised SVM.
-    gamma : of the kernel exp(-gamma d²); by default 1 / d² at the fifth percentile of distances.
-    positive_share : the share of the unlabeled rows to be called `classes_[1]`. By default the
-        labeled rows' share guides the fit, and the predictions may depart from it.
+    C_unlabeled : float, optional
+        The same for an unlabeled row; by default C / 200 (RBF: C / 2). With 0 the model is a
+        supervised SVM.
+    gamma : float, optional
+        Of the kernel exp(-gamma d²); by default 1 / d² at the fifth percentile of distances.
+    positive_share : float, optional
+        The share of the unlabeled rows to be called `classes_[1]`. By default the labeled rows'
+        share guides the fit, and the predictions may depart from it.
 
     Attributes
     ----------
-    classes_ : the labels other than -1, sorted.
-    coef_, intercept_ : the weights (linear kernel only) and the constant, shaped as in `SVC`.
-    transduction_ : each training row's label, predicted where it had none.
-    C_, C_unlabeled_, gamma_ : the values used; `gamma_` is None for the linear kernel.
-    n_iter_ : the number of SVM problems solved.
+    classes_ : ndarray
+        The labels other than -1, sorted.
+    coef_, intercept_ : ndarray
+        The weights (linear kernel only) and the constant, shaped as in `SVC`.
+    transduction_ : ndarray
+        Each training row's label, predicted where it had none.
+    C_, C_unlabeled_, gamma_ : float
+        The values used; `gamma_` is None for the linear kernel.
+    n_iter_ : int
+        The number of SVM problems solved.
+
+    References
+    ----------
+    Joachims (1999), Transductive inference for text classification using support vector machines.
 
     Examples
     --------

@@ -22,15 +22,34 @@ from plaquecp.pipeline.summary import LISTED
 
 # Clinical sizes are NaN without a scale and a lumen, and most estimators refuse NaN.
 DEFAULT_FAMILIES = tuple(family for family in FAMILIES if family != "clinical")
+_ONE_FORM = (
+    "A path is normalized and scaled by what lies beside it, and a pair is not, so their features "
+    "differ. Give all plaques in one form."
+)
 
 
 class PlaqueFeatures(TransformerMixin, BaseEstimator):
-    """Turn plaques into a row of features each. It learns nothing in `fit`.
+    """Turn plaques into a row of features each.
 
     An item of X is the path of a scan with its outline beside it, or an (image, mask) pair of
-    paths or of arrays. `families` defaults to all but `clinical`. If items are refused,
-    `errors="raise"` names them once all have been tried, and `"nan"` warns and gives rows of NaN.
-    The other parameters are those of `plaquecp.extract`.
+    paths or of arrays. A path is normalized and scaled as by `plaquecp.extract`, while a pair is
+    measured as it is. So `transform` refuses a form that `fit` did not see; `fit` learns no more.
+
+    Parameters
+    ----------
+    families : str or list of str, optional
+        The feature families. By default all but `clinical`.
+    px_per_mm, settings, mask_suffix, outline, n_jobs : optional
+        As in `plaquecp.extract`.
+    errors : {"raise", "nan"}, default="raise"
+        If items are refused, name them once all have been tried, or warn and give rows of NaN.
+
+    Examples
+    --------
+    >>> pair = [[0, 0], [0, 2]], [[True, True], [True, True]]
+    >>> features = PlaqueFeatures("sf").set_output(transform="pandas")
+    >>> features.fit_transform([pair])["sf_mean"].tolist()
+    [0.5]
     """
 
     def __init__(
@@ -54,13 +73,15 @@ class PlaqueFeatures(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> "PlaqueFeatures":
         self._job()
+        self.forms_ = _forms(_items(X))
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         job = self._job()
-        if _is_path(X):
-            raise InputError("X must list its plaques; `plaquecp.extract` reads a whole folder")
-        items = [_item(item) for item in (X.to_numpy() if hasattr(X, "to_numpy") else X)]
+        items = _items(X)
+        forms = _forms(items)
+        if unseen := forms - getattr(self, "forms_", forms):
+            raise InputError(f"X holds {unseen.pop()}, and `fit` saw none. {_ONE_FORM}")
         table = np.full((len(items), len(feature_names(job.families, job.settings))), np.nan)
         beside = self._cases_by_path([item[0] for item in items if len(item) == 1])
         refused, cases = {}, {}
@@ -80,6 +101,8 @@ class PlaqueFeatures(TransformerMixin, BaseEstimator):
         for index, rows in zip(cases, results, strict=True):
             if cause := _refusal(rows):
                 refused[index] = cause
+            elif len(forms) > 1 and len(items[index]) == 1 and _adjusted(rows[0], job):
+                raise InputError(f"X mixes paths and (image, mask) pairs. {_ONE_FORM}")
             else:
                 table[index] = split_row(rows[0])[1]
         if refused:
@@ -135,6 +158,21 @@ def _case(beside: dict[str, Case], image: str, mask: str | None = None) -> Case:
 
 def _is_path(value: Any) -> bool:
     return isinstance(value, str | os.PathLike)
+
+
+def _items(X: Any) -> list[tuple[Any, ...]]:
+    if _is_path(X):
+        raise InputError("X must list its plaques; `plaquecp.extract` reads a whole folder")
+    return [_item(item) for item in (X.to_numpy() if hasattr(X, "to_numpy") else X)]
+
+
+def _forms(items: list[tuple[Any, ...]]) -> set[str]:
+    return {"paths" if len(item) == 1 else "(image, mask) pairs" for item in items}
+
+
+def _adjusted(row: Row, job: Job) -> bool:
+    """Whether a scan was normalized or scaled by something that a pair would not have."""
+    return row["normalization"] == "references" or (bool(row["px_per_mm"]) and job.px_per_mm is None)
 
 
 def _item(item: Any) -> tuple[Any, ...]:

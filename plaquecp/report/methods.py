@@ -8,20 +8,13 @@ import numpy as np
 
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.names import counted
+from plaquecp.conformal.registry import MEASURES
 from plaquecp.evaluation.comparisons import Comparisons
 from plaquecp.evaluation.paper import PaperTables
 from plaquecp.models.method import Method
 from plaquecp.settings import Settings
 from plaquecp.version import __version__
 
-_MEASURES = {
-    "ridge": "stacked kernel ridge regressions on rank-normalized features",
-    "knn": "nearest-neighbor distances",
-    "nb": "Gaussian naive Bayes",
-    "svm": "a support vector machine with an RBF kernel",
-    "ann": "a neural network",
-    "s3vm": "a semi-supervised support vector machine",
-}
 _FAMILIES = {
     "sf": "first-order statistics",
     "sgldm": "gray-level dependence matrices",
@@ -51,7 +44,8 @@ def evaluation_methods(cohort: Cohort, method: Method, comparisons: Comparisons)
         _predictors(cohort),
         f"Cases were classified by {'inductive' if inductive else 'full'} conformal prediction "
         f"with {'pooled' if method.pooled else 'label-conditional'} p-values and a nonconformity "
-        f"measure based on {_MEASURES[method.name]}{f' ({_joined(given)})' * bool(given)}.",
+        f"measure based on {MEASURES[method.name].description}"
+        f"{f' ({_joined(given)})' * bool(given)}.",
         f"It also learned from {counted(int(cohort.pool.sum()), 'unlabeled first visit')}, which "
         "played no part in calibration." * method.semi_supervised,
         "Patients were split into three folds, and each was ranked within its fold by a measure "

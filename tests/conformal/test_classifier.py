@@ -1,13 +1,18 @@
 """What holds for every measure."""
 
 import pickle
+import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from plaquecp import ConformalClassifier, InputError
@@ -184,6 +189,33 @@ def test_groups_come_from_column_names():
         named, ConformalClassifier(feature_groups=list("dcba")).fit(X, y).leave_one_out()
     )
     assert not np.array_equal(named, ConformalClassifier().fit(X, y).leave_one_out())
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_grid_search_can_score_by_auc_or_top_labels(classes):
+    X, y = cases(60, classes=classes)
+    X += y[:, None]
+    X[:, 0] = np.random.default_rng(1).normal(size=60)  # All that `Position` looks at.
+    first = Position() if classes == 2 else DummyClassifier()
+    scoring = "roc_auc" if classes == 2 else "top_k_accuracy"
+    search = GridSearchCV(ConformalClassifier(), {"measure": [first, "nb"]}, scoring=scoring, cv=3)
+    assert search.fit(X, y).best_params_ == {"measure": "nb"}
+    assert search.best_score_ > 0.75
+
+
+def test_a_parameter_of_a_named_measure_says_what_to_do():
+    with pytest.raises(InputError, match=r"from plaquecp.conformal.knn import KNN"):
+        ConformalClassifier("knn").set_params(measure__k=3)
+    assert ConformalClassifier("nb").set_params(measure=KNN(), measure__k=3).measure.k == 3
+
+
+def test_a_scaler_in_front_is_warned_of():
+    X, y = cases(features=120)
+    table = pd.DataFrame(X).add_prefix("sf_")
+    with pytest.warns(UserWarning, match="leave out any scaler"):
+        make_pipeline(StandardScaler(), ConformalClassifier()).fit(table, y)
+    with warnings.catch_warnings(action="error"):
+        ConformalClassifier().fit(table, y)
 
 
 def test_a_used_inductive_model_can_be_pickled():

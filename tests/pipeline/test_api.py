@@ -133,6 +133,13 @@ def test_the_transformer_takes_paths_and_pairs_alike(samples, tmp_path):
     assert table.to_dict("records") == [plaquecp.measure(*pair, "sf,glds")] * 4
 
 
+def test_the_transformer_refuses_to_mix_normalized_scans_with_pairs(samples):
+    path, pair = samples / "simulated_01.png", arrays(samples, "simulated_01")[:2]
+    for fitted, given in (([path], [pair]), ([pair], [path]), ([path, pair], [path, pair])):
+        with pytest.raises(InputError, match="in one form"):
+            PlaqueFeatures("sf").fit(fitted).transform(given)
+
+
 def test_the_transformer_keeps_a_frames_index(samples):
     frame = pd.DataFrame({"scan": [samples / "simulated_01.png"]}, index=["x"])
     assert list(PlaqueFeatures("sf").set_output(transform="pandas").transform(frame).index) == ["x"]
