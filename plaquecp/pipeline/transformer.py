@@ -172,7 +172,8 @@ def _forms(items: list[tuple[Any, ...]]) -> set[str]:
 
 def _adjusted(row: Row, job: Job) -> bool:
     """Whether a scan was normalized or scaled by something that a pair would not have."""
-    return row["normalization"] == "references" or (bool(row["px_per_mm"]) and job.px_per_mm is None)
+    own_scale = row["px_per_mm"] is not None and job.px_per_mm is None
+    return own_scale or row["normalization"] == "references"
 
 
 def _item(item: Any) -> tuple[Any, ...]:
