@@ -4,7 +4,8 @@ import re
 import unicodedata
 
 PICTURE_ENDINGS = frozenset(
-    {".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".bmp", ".tif", ".tiff", ".dcm", ".dicom", ".ima"}
+    {".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".bmp", ".gif", ".tif", ".tiff"}
+    | {".dcm", ".dicom", ".ima", ".avi", ".mp4", ".mov"}
 )
 VOLUME_ENDINGS = frozenset({".nii", ".nii.gz", ".nrrd", ".seg.nrrd"})
 OUTLINE_ENDINGS = frozenset({".roi", ".zip", ".json", ".txt"})

@@ -8,36 +8,23 @@ from plaquecp.io.outlines.masks import mask_regions, surrounds
 from plaquecp.io.outlines.shapes import (
     Part,
     check_same_size,
-    other_frame,
     stored_shape,
     turn_for_size,
 )
-from plaquecp.io.outlines.volumes import Volume
+from plaquecp.io.outlines.volumes import Volume, page_of, plane_on
 from plaquecp.io.scans.raster import Picture, Raster, upright
 from plaquecp.scan import Region, Scan
 
 
 def picture_parts(picture: Picture, scan: Scan) -> list[Part]:
     """The regions of a PNG, JPEG, BMP, TIFF or DICOM mask."""
-    mask = picture.decode(_page(picture.frames, scan))
+    mask = picture.decode(page_of(picture.frames, scan))
     return _parts(_regions(mask, _turn(mask, scan)), scan)
 
 
 def volume_parts(volume: Volume, scan: Scan) -> list[Part]:
     """The regions of a NIfTI or NRRD mask."""
-    first, top, left = volume.offset
-    if scan.frames > 1 and volume.frames and scan.frame not in volume.frames:
-        raise other_frame(volume.frames, scan)
-    if volume.segments and scan.frames > 1 and volume.frames:
-        plane = volume.voxels[scan.frame - 1 - first]
-    else:
-        plane = volume.voxels[_page(len(volume.voxels), scan)]
-    if top or left:
-        below, right = scan.shape[0] - top - len(plane), scan.shape[1] - left - plane.shape[1]
-        if min(below, right) < 0:
-            raise InputError("reaches past the scan; check that it was drawn on this scan")
-        plane = np.pad(plane, [(top, below), (left, right), (0, 0)])
-    plane = upright(plane, turn_for_size(plane.shape[:2], scan))
+    plane = plane_on(scan, volume)
     segments = [
         Part(name, region)
         for name, layer, value in volume.segments
@@ -59,14 +46,6 @@ def _turn(mask: Raster, scan: Scan) -> int:
         )
     check_same_size(stored[::-1] if mask.orientation > 4 else stored, scan)
     return mask.orientation
-
-
-def _page(pages: int, scan: Scan) -> int:
-    if pages not in (1, scan.frames):
-        raise InputError(
-            f"has {pages} slices, but the scan has {scan.frames}; save the mask of one frame"
-        )
-    return scan.frame - 1 if pages > 1 else 0
 
 
 def _regions(mask: Raster, turn: int) -> dict[str, Region]:

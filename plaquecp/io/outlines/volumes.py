@@ -13,7 +13,9 @@ import numpy as np
 from plaquecp.errors import InputError
 from plaquecp.io.decoding import DAMAGED, peek
 from plaquecp.io.limits import MAX_LABELS, MAX_VOLUME_BYTES, check_count, check_size
-from plaquecp.io.outlines.shapes import NotAnOutline
+from plaquecp.io.outlines.shapes import NotAnOutline, other_frame, turn_for_size
+from plaquecp.io.scans.raster import upright
+from plaquecp.scan import Scan
 
 _SLACK = 2**20
 
@@ -33,6 +35,31 @@ class Volume:
         if len(self.voxels) == 1 and not self.offset[0]:
             return set()
         return {self.offset[0] + at for at, plane in enumerate(self.voxels, 1) if plane.any()}
+
+
+def plane_on(scan: Scan, volume: Volume) -> np.ndarray:
+    """The (rows, columns, channels) of `volume` that lie on the upright scan."""
+    first, top, left = volume.offset
+    if scan.frames > 1 and volume.frames and scan.frame not in volume.frames:
+        raise other_frame(volume.frames, scan)
+    if volume.segments and scan.frames > 1 and volume.frames:
+        plane = volume.voxels[scan.frame - 1 - first]
+    else:
+        plane = volume.voxels[page_of(len(volume.voxels), scan)]
+    if top or left:
+        below, right = scan.shape[0] - top - len(plane), scan.shape[1] - left - plane.shape[1]
+        if min(below, right) < 0:
+            raise InputError("reaches past the scan; check that it was drawn on this scan")
+        plane = np.pad(plane, [(top, below), (left, right), (0, 0)])
+    return upright(plane, turn_for_size(plane.shape[:2], scan))
+
+
+def page_of(pages: int, scan: Scan) -> int:
+    if pages not in (1, scan.frames):
+        raise InputError(
+            f"has {pages} slices, but the scan has {scan.frames}; save the mask of one frame"
+        )
+    return scan.frame - 1 if pages > 1 else 0
 
 
 def read_nifti(file: BinaryIO) -> Volume:

@@ -52,6 +52,8 @@ def picture_format(head: bytes) -> str | None:
         return "JPEG"
     if head.startswith((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")):
         return "TIFF"
+    if head.startswith((b"GIF87a", b"GIF89a")):
+        return "GIF"
     return "BMP" if head.startswith(b"BM") and head[15:18] == bytes(3) else None
 
 
@@ -64,6 +66,8 @@ def open_picture(file: BinaryIO) -> raster.Picture:
             return raster.open_jpeg(file)
         case "BMP":
             return raster.open_bmp(file)
+        case "GIF":
+            return raster.open_gif(file)
         case "TIFF":
             return raster.open_tiff(file)
         case "DICOM":

@@ -1,6 +1,7 @@
-"""A picture as its file holds it, and the decoders of PNG, JPEG, BMP and TIFF."""
+"""A picture as its file holds it, and the decoders of PNG, JPEG, BMP, GIF and TIFF."""
 
 import mmap
+import struct
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
@@ -8,7 +9,7 @@ from typing import Any, BinaryIO
 
 import kornia_rs
 import numpy as np
-from PIL import BmpImagePlugin, Image, JpegImagePlugin, PngImagePlugin
+from PIL import BmpImagePlugin, GifImagePlugin, Image, JpegImagePlugin, PngImagePlugin
 
 from plaquecp.errors import InputError
 from plaquecp.io.decoding import DAMAGED, peek, size_of
@@ -111,6 +112,18 @@ def open_bmp(file: BinaryIO) -> Picture:
     image = BmpImagePlugin.BmpImageFile(file)
     check_size(*image.size)
     return Picture("BMP", 1, lambda _: _from_pillow(image))
+
+
+def open_gif(file: BinaryIO) -> Picture:
+    check_size(*struct.unpack_from("<HH", peek(file), 6))
+    image = GifImagePlugin.GifImageFile(file)
+    check_count(image.n_frames, MAX_FRAMES, "frames")
+
+    def decode(index: int) -> Raster:
+        image.seek(index)
+        return _from_pillow(image)
+
+    return Picture("GIF", image.n_frames, decode)
 
 
 def open_tiff(file: BinaryIO) -> Picture:
