@@ -8,6 +8,7 @@ import numpy as np
 Box = tuple[slice, slice]
 Scale = tuple[float, float]
 """Pixels per mm, across and down."""
+Scales = tuple[tuple[Box, Scale], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +92,7 @@ class Scan:
     white: float | None = None
     """The level of full white, where the file states it."""
     frames: int = 1
-    scales: tuple[tuple[Box, Scale], ...] = ()
+    scales: Scales = ()
     """The calibrated parts of the picture."""
     frame: int = 1
     """Which of the file's frames this is, counted from 1."""
@@ -99,6 +100,15 @@ class Scan:
     """The EXIF orientation that the stored pixels had; `pixels` are already upright."""
     name: str = ""
     """The file's name, without its folder."""
+    aspect: float = 1.0
+    """A pixel's height over its width, where the file states that apart from any scale."""
+    space: np.ndarray | None = None
+    """The affine from a stored column, row and frame to mm toward the patient's left, back and
+    head, where the file gives one. A DICOM file's has steps of 1."""
+    notes: tuple[str, ...] = ()
+    """What the reader had to infer or set aside."""
+    path: str = ""
+    """The file as it was opened."""
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -15,6 +15,11 @@ from plaquecp.errors import InputError
 DAMAGED = "is damaged or cut short; copy or export it again"
 
 
+def unsupported(what: str) -> InputError:
+    """The error for a valid file that is not read."""
+    return InputError(f"holds {what}, which is unsupported; export it as PNG or uncompressed DICOM")
+
+
 class _Quiet:
     """Mutes warnings and decoders' logs while any thread decodes.
 
@@ -48,7 +53,7 @@ _quiet = _Quiet()
 
 @contextmanager
 def decoding(name: str) -> Iterator[None]:
-    """Put `name` before any InputError, and report any other error as damage.
+    """Put `name` before any InputError, and turn any other error into one.
 
     A library's own words are left out: they may quote a path or a patient's tags.
     """
@@ -62,7 +67,8 @@ def decoding(name: str) -> Iterator[None]:
     except ImportError:
         raise
     except Exception as error:
-        raise InputError(f"{name}: {DAMAGED}") from error
+        cause = "cannot be decoded: it is of an unsupported kind, or"
+        raise InputError(f"{name}: {cause} {DAMAGED}") from error
 
 
 @contextmanager

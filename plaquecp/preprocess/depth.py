@@ -6,6 +6,7 @@ from plaquecp.errors import InputError
 from plaquecp.scan import Scan
 
 _DEPTHS = (16, 14, 12, 10)
+_FEW_LEVELS = 20
 
 
 def white_level(scan: Scan) -> float:
@@ -16,8 +17,8 @@ def white_level(scan: Scan) -> float:
     if pixels.dtype == bool:
         return 1.0
     is_float = pixels.dtype.kind == "f"
-    values = pixels[np.isfinite(pixels)] if is_float else pixels
-    low, high = (float(values.min()), float(values.max())) if values.size else (0.0, 0.0)
+    values = _telling_levels(pixels)
+    low, high = float(values[0]), float(values[-1])
     white = None
     if is_float and low >= -1e-4 and high <= 1 + 1e-4:
         white = 1.0
@@ -44,14 +45,24 @@ def full_scale(scan: Scan) -> float:
         return float(np.nanmax(np.abs(scan.pixels)))
 
 
-def _integer_white(values: np.ndarray, high: int, stated: float | None) -> float | None:
+def _telling_levels(pixels: np.ndarray) -> np.ndarray:
+    """The distinct levels, less those of a few stray pixels and of lettering far above the rest."""
+    levels, counts = np.unique(pixels[np.isfinite(pixels)], return_counts=True)
+    total, reached = counts.sum(), counts.cumsum()
+    strays = 1 + total // 10_000 if total > _FEW_LEVELS else 0
+    levels = levels[(reached > strays) & (reached - counts < total - strays)].astype(float)
+    if not levels.size:
+        return np.zeros(1)
+    return levels[levels <= 2 * abs(levels[-1 - len(levels) // _FEW_LEVELS])]
+
+
+def _integer_white(levels: np.ndarray, high: int, stated: float | None) -> float | None:
     # 16 bits is often just the size of the container.
     trusted = stated if stated and stated < 2**15 - 1 else None
     if high <= 255 and not trusted:
         return 255
     if high >= 2**16:
         return stated
-    levels = np.flatnonzero(np.bincount(values.astype(np.uint16).ravel()))
     for bits in [int(trusted).bit_length()] if trusted else _DEPTHS:
         # 8-bit levels are deepened by a shift or by a stretch. A few levels may fit by chance.
         if bits > 8 and high < 2**bits and (trusted or bits == 16 or len(levels) >= 16):

@@ -29,7 +29,7 @@ FINE = np.arange(1000).reshape(10, 100)
         (DARK, 65535, 255),
         (DARK, 4095, 4095),
         (FINE * 3, 4095, 4095),
-        (FINE + 3096, None, 4095),
+        ((FINE + 3110).clip(max=4095), None, 4095),
         (FINE * 9, 65535, 65535),
         (FINE * 61, None, 65535),
     ],

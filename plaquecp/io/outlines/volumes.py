@@ -1,57 +1,89 @@
-"""NIfTI and NRRD masks. In both formats the first axis runs across and the second down."""
+"""NIfTI and NRRD masks, and the place on a scan that their headers give them."""
 
-import bz2
-import gzip
-import io
-import math
-import re
-from dataclasses import dataclass, field
-from typing import Any, BinaryIO
+from dataclasses import dataclass, field, replace
+from itertools import product
+from typing import BinaryIO
 
 import numpy as np
 
 from plaquecp.errors import InputError
-from plaquecp.io.decoding import DAMAGED, peek
-from plaquecp.io.limits import MAX_LABELS, MAX_VOLUME_BYTES, check_count, check_size
-from plaquecp.io.outlines.shapes import NotAnOutline, other_frame, turn_for_size
+from plaquecp.io.limits import MAX_LABELS, check_count
+from plaquecp.io.outlines.shapes import (
+    NotAnOutline,
+    check_same_size,
+    other_frame,
+    stored_shape,
+    turn_for_size,
+)
 from plaquecp.io.scans.raster import upright
+from plaquecp.io.scans.volumes import Grid, extent_offset, nifti_grid, nrrd_grid
 from plaquecp.scan import Scan
 
-_SLACK = 2**20
+_WAY_OUT = "draw it on the scan's own file, or save it as PNG"
+_SLIP = 0.1
+"""How far a voxel's center may lie from a pixel's, in pixels. Headers round their numbers."""
 
 
 @dataclass(frozen=True, eq=False)
 class Volume:
-    voxels: np.ndarray
-    """(slices, rows, columns, channels). Channels are colors, or the layers of `segments`."""
+    grid: Grid
+    """Its channels are colors, or the layers of `segments`."""
     segments: list[tuple[str, int, int]] = field(default_factory=list)
     """The name, layer and value of each segment of a 3D Slicer segmentation."""
-    offset: tuple[int, int, int] = (0, 0, 0)
-    """Where a cropped segmentation starts: slice, row, column."""
+    offset: tuple[int, ...] = (0, 0, 0)
+    """Where a cropped mask starts: column, row, slice."""
 
     @property
     def frames(self) -> set[int]:
         """The slices that hold anything, as frames from 1. A lone slice names no frame."""
-        if len(self.voxels) == 1 and not self.offset[0]:
+        voxels, first = self.grid.voxels, self.offset[2]
+        if len(voxels) == 1 and not first:
             return set()
-        return {self.offset[0] + at for at, plane in enumerate(self.voxels, 1) if plane.any()}
+        return {first + at for at, plane in enumerate(voxels, 1) if plane.any()}
+
+
+def read_nifti(file: BinaryIO) -> Volume:
+    if grid := nifti_grid(file):
+        return Volume(grid)
+    raise NotAnOutline("is not a NIfTI mask; save the mask as .nii, .nii.gz, .nrrd or .png")
+
+
+def read_nrrd(file: BinaryIO) -> Volume:
+    grid = nrrd_grid(file)
+    header, is_layered = grid.header, grid.voxels.shape[3] > 1
+    segments: list[tuple[str, int, int]] = []
+    while f"Segment{len(segments)}_ID" in header or f"Segment{len(segments)}_Name" in header:
+        key = f"Segment{len(segments)}_"
+        # Before 3D Slicer 4.11, each segment had a layer to itself.
+        layer = int(header.get(key + "Layer", len(segments) if is_layered else 0))
+        segments.append(
+            (header.get(key + "Name", ""), layer, int(header.get(key + "LabelValue", 1)))
+        )
+        check_count(len(segments), MAX_LABELS, "labels")
+    if min(offset := extent_offset(header)) < 0:
+        raise InputError("starts outside its scan; export it as a label map on the scan's grid")
+    return Volume(grid, segments, tuple(offset))
 
 
 def plane_on(scan: Scan, volume: Volume) -> np.ndarray:
     """The (rows, columns, channels) of `volume` that lie on the upright scan."""
-    first, top, left = volume.offset
+    is_shared = scan.format in ("NIfTI", "NRRD") and scan.space is not None
+    is_shared = is_shared and volume.grid.space is not None
+    volume = _in_shared_space(volume, scan) if is_shared else _on_picture(volume, scan)
+    voxels, (left, top, first) = volume.grid.voxels, volume.offset
     if scan.frames > 1 and volume.frames and scan.frame not in volume.frames:
         raise other_frame(volume.frames, scan)
-    if volume.segments and scan.frames > 1 and volume.frames:
-        plane = volume.voxels[scan.frame - 1 - first]
+    if (is_shared or volume.segments) and scan.frames > 1 and volume.frames:
+        plane = voxels[scan.frame - 1 - first]
     else:
-        plane = volume.voxels[page_of(len(volume.voxels), scan)]
-    if top or left:
-        below, right = scan.shape[0] - top - len(plane), scan.shape[1] - left - plane.shape[1]
-        if min(below, right) < 0:
+        plane = voxels[page_of(len(voxels), scan)]
+    if is_shared or top or left:
+        rows, columns = stored_shape(scan)
+        below, right = rows - top - len(plane), columns - left - plane.shape[1]
+        if min(top, left, below, right) < 0:
             raise InputError("reaches past the scan; check that it was drawn on this scan")
         plane = np.pad(plane, [(top, below), (left, right), (0, 0)])
-    return upright(plane, turn_for_size(plane.shape[:2], scan))
+    return upright(plane, scan.orientation if is_shared else turn_for_size(plane.shape[:2], scan))
 
 
 def page_of(pages: int, scan: Scan) -> int:
@@ -62,101 +94,60 @@ def page_of(pages: int, scan: Scan) -> int:
     return scan.frame - 1 if pages > 1 else 0
 
 
-def read_nifti(file: BinaryIO) -> Volume:
-    import nibabel
-
-    stream = gzip.GzipFile(fileobj=file) if peek(file, 2) == b"\x1f\x8b" else file
-    head = stream.read(540)
-    kinds = nibabel.Nifti1Header, nibabel.Nifti2Header
-    kind = next((kind for kind in kinds if kind.may_contain_header(head)), None)
-    if kind is None:
-        raise NotAnOutline("is not a NIfTI mask; save the mask as .nii, .nii.gz, .nrrd or .png")
-    header: Any = kind(head[: kind.sizeof_hdr])
-    sizes = header.get_data_shape()
-    size = _checked_bytes(sizes, header.get_data_dtype().itemsize)
-    size += min(header.get_data_offset(), _SLACK)
-    data = head + _read_at_most(stream, size + _SLACK)
-    voxels = header.data_from_fileobj(io.BytesIO(data))
-    if header["sform_code"] or header["qform_code"]:
-        _check_not_mirrored(header.get_best_affine()[:2, :2])
-    if voxels.dtype.names:  # RGB
-        return Volume(_arranged(np.stack([voxels[name] for name in voxels.dtype.names])))
-    return Volume(_arranged(voxels[None]))
+def _in_shared_space(volume: Volume, scan: Scan) -> Volume:
+    """Both headers give every voxel's place, so the mask may be any part of the scan."""
+    if placed := _moved(volume, scan.space, is_flat=scan.frames == 1):
+        return placed
+    raise _misplaced()
 
 
-def read_nrrd(file: BinaryIO) -> Volume:
-    import nrrd
+def _on_picture(volume: Volume, scan: Scan) -> Volume:
+    """Programs open a picture at the origin, or where DICOM says, with a spacing of their choice.
 
-    header = nrrd.read_header(io.BytesIO(head := peek(file, _SLACK)))
-    if "data file" in header or "datafile" in header:
-        raise InputError("keeps its data in another file; save it as a single .nrrd")
-    file.seek(next(re.finditer(rb"\n\r?\n", head)).end())
-    unpack: Any = {"gz": gzip.open, "bz": bz2.open}.get(header["encoding"][:2])
-    sizes = header["sizes"].tolist()
-    size = _checked_bytes(sizes, 1)
-    # Unpack here, where the output can be bounded; pynrrd would not stop.
-    data = _read_at_most(
-        unpack(file) if unpack else file, min(32 * size, MAX_VOLUME_BYTES) + _SLACK
+    So the spacing tells nothing, and only a mask that covers the scan exactly is known to fit.
+    """
+    grid = volume.grid
+    if grid.space is None or grid.is_bare_array:
+        is_converted = grid.space is None and grid.format == "NIfTI" and scan.format != "NIfTI"
+        if is_converted or scan.format == "DICOM":
+            raise InputError(
+                "has no orientation in its header, and converters flip a scan's rows, so it may "
+                f"not lie where it was drawn; {_WAY_OUT}"
+            )
+        return volume
+    is_flat = len(grid.voxels) == 1
+    for space in [np.eye(4)] if scan.space is None else [scan.space, np.eye(4)]:
+        spacing = np.abs(space[:3, :3].T @ grid.space[:3, :3]).max(axis=1)
+        placed = _moved(volume, space * [*spacing, 1], is_flat) if spacing.all() else None
+        if placed and placed.offset == (*volume.offset[:2], 0 if is_flat else volume.offset[2]):
+            return replace(placed, offset=volume.offset)
+    if not any(volume.offset) and sorted(grid.voxels.shape[1:3]) != sorted(scan.shape):
+        check_same_size(grid.voxels.shape[1:3], scan)
+    raise _misplaced()
+
+
+def _moved(volume: Volume, space: np.ndarray | None, is_flat: bool) -> Volume | None:
+    """`volume` flipped and turned onto the axes of `space`, if its voxels are that grid's."""
+    if space is None or volume.grid.space is None:
+        return None
+    voxels = volume.grid.voxels.transpose(2, 1, 0, 3)
+    exact = (np.linalg.pinv(space) @ volume.grid.space)[:3]
+    if is_flat:  # Programs differ in the depth that they give a lone picture.
+        exact[2], exact[:2, 2] = (0, 0, 1, 0), 0
+    whole = exact.round().astype(int)
+    turn = np.abs(whole[:, :3])
+    corners = np.array([[*at, 1] for at in product(*((0, n - 1) for n in voxels.shape[:3]))]).T
+    is_turn = np.array_equal(turn @ turn.T, np.eye(3)) and turn[2, 2]
+    if not is_turn or np.abs((exact - whole) @ corners).max() > _SLIP:
+        return None
+    voxels = voxels.transpose(*turn.argmax(axis=1), 3)
+    voxels = np.flip(voxels, tuple(np.flatnonzero(whole[:, :3].sum(axis=1) < 0)))
+    grid = replace(volume.grid, voxels=voxels.transpose(2, 1, 0, 3))
+    return replace(volume, grid=grid, offset=tuple((whole @ corners).min(axis=1).tolist()))
+
+
+def _misplaced() -> InputError:
+    return InputError(
+        "is mirrored, turned, shifted or resampled so that its header does not place it on the "
+        f"scan's pixels; {_WAY_OUT}"
     )
-    if unpack:
-        header["encoding"] = "raw"
-    if header["encoding"] == "raw":
-        voxels = nrrd.read_data(header, io.BytesIO(data))
-    else:
-        voxels = np.array(data.split(), float).reshape(sizes, order="F")
-    directions = [row for row in header.get("space directions", ()) if np.isfinite(row).all()]
-    if len(directions) > 1:
-        _check_not_mirrored(np.array(directions)[:2, :2])
-    has_channels = header.get("kinds", ["domain"])[0] not in ("domain", "space", "???", "none")
-    segments: list[tuple[str, int, int]] = []
-    while f"Segment{len(segments)}_ID" in header or f"Segment{len(segments)}_Name" in header:
-        key = f"Segment{len(segments)}_"
-        # Before 3D Slicer 4.11, each segment had a layer to itself.
-        layer = int(header.get(key + "Layer", len(segments) if has_channels else 0))
-        segments.append(
-            (header.get(key + "Name", ""), layer, int(header.get(key + "LabelValue", 1)))
-        )
-        check_count(len(segments), MAX_LABELS, "labels")
-    x, y, z = map(int, header.get("Segmentation_ReferenceImageExtentOffset", "0 0 0").split())
-    if min(x, y, z) < 0:
-        raise InputError("starts outside its scan; export it as a label map on the scan's grid")
-    voxels = _arranged(voxels if has_channels else voxels[None], is_cropped=bool(x or y))
-    return Volume(voxels, segments, (z, y, x))
-
-
-def _checked_bytes(sizes: Any, itemsize: int) -> int:
-    longest = sorted([1, *map(int, sizes)])
-    check_size(longest[-1], longest[-2])
-    size = math.prod(longest) * itemsize
-    check_count(size, MAX_VOLUME_BYTES, "bytes")
-    if longest[0] < 1:
-        raise InputError(DAMAGED)
-    return size
-
-
-def _read_at_most(stream: Any, limit: int) -> bytes:
-    """Read to the end, where a packed stream's checksum is."""
-    data = stream.read(limit)
-    if stream.read(1):
-        raise InputError("holds far more data than its header declares; save it again")
-    return data
-
-
-def _check_not_mirrored(directions: np.ndarray) -> None:
-    """A scan has no direction in space, so nothing tells whether a mirrored grid is its own."""
-    (a, b), (c, d) = directions
-    if a * d < b * c:
-        raise InputError(
-            "has mirrored or swapped axes, as some converters give, so it may not lie where it "
-            "was drawn; draw it on the scan's own file, or save it as PNG"
-        )
-
-
-def _arranged(voxels: np.ndarray, is_cropped: bool = False) -> np.ndarray:
-    """From channels, x, y, z, ... to slices, rows, columns, channels."""
-    sizes = list(voxels.shape[1:])
-    while len(sizes) > 2 and 1 in sizes[2 if is_cropped else 0 :]:
-        del sizes[len(sizes) - 1 - sizes[::-1].index(1)]
-    if len(sizes) not in (2, 3):
-        raise InputError("is neither a 2D mask nor a stack of them; save one frame's mask")
-    return voxels.reshape(len(voxels), *sizes[:2], -1).T

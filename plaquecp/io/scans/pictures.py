@@ -10,7 +10,12 @@ import numpy as np
 from plaquecp.errors import InputError
 from plaquecp.io.decoding import opened, peek
 from plaquecp.io.scans import raster
+from plaquecp.io.scans.video import open_video
+from plaquecp.io.scans.volumes import open_volume, volume_format
 from plaquecp.scan import Scan
+
+_NOT_VIDEO = (b"hei", b"mif", b"avi", b"M4A", b"crx")
+"""Photos and sound in MP4's container."""
 
 
 def read_scan(path: str | Path, frame: int | None = None) -> Scan:
@@ -20,6 +25,9 @@ def read_scan(path: str | Path, frame: int | None = None) -> Scan:
         frame = _chosen_frame(picture, frame)
         stored = picture.decode(frame - 1)
         pixels, alpha = _split_alpha(raster.upright(stored.pixels, stored.orientation))
+    scales, aspect = stored.scales, stored.aspect
+    if stored.orientation > 4:  # A file that can be turned has one scale for the whole picture.
+        scales, aspect = tuple((box[::-1], scale[::-1]) for box, scale in scales), 1 / aspect
     return Scan(
         pixels,
         alpha,
@@ -27,10 +35,14 @@ def read_scan(path: str | Path, frame: int | None = None) -> Scan:
         stored.lossy,
         stored.white,
         picture.frames,
-        stored.scales,
+        scales,
         frame,
         stored.orientation,
         os.path.basename(path),
+        aspect,
+        stored.space,
+        stored.notes,
+        os.fspath(path),
     )
 
 
@@ -54,12 +66,16 @@ def picture_format(head: bytes) -> str | None:
         return "TIFF"
     if head.startswith((b"GIF87a", b"GIF89a")):
         return "GIF"
+    if head.startswith(b"RIFF") and head[8:12] == b"AVI ":
+        return "AVI"
+    if head[4:8] == b"ftyp" and not head[8:12].startswith(_NOT_VIDEO):
+        return "MP4"
     return "BMP" if head.startswith(b"BM") and head[15:18] == bytes(3) else None
 
 
 def open_picture(file: BinaryIO) -> raster.Picture:
     """Read the header of a picture in any of the formats."""
-    match picture_format(peek(file)):
+    match format := picture_format(peek(file)) or volume_format(peek(file)):
         case "PNG":
             return raster.open_png(file)
         case "JPEG":
@@ -69,12 +85,21 @@ def open_picture(file: BinaryIO) -> raster.Picture:
         case "GIF":
             return raster.open_gif(file)
         case "TIFF":
-            return raster.open_tiff(file)
+            from plaquecp.io.scans.tiff import open_tiff
+
+            return open_tiff(file)
+        case "AVI" | "MP4":
+            return open_video(file, format)
+        case "NIfTI" | "NRRD":
+            return open_volume(file)
         case "DICOM":
             from plaquecp.io.scans.dicom import open_dicom
 
             return open_dicom(file)
-    raise InputError("is not a PNG, JPEG, BMP, TIFF or DICOM picture; export the scan as one")
+    raise InputError(
+        "is not a PNG, JPEG, BMP, GIF, TIFF, DICOM, NIfTI, NRRD, AVI or MP4 file, and other "
+        "formats are unsupported; export the scan as one of these"
+    )
 
 
 def _chosen_frame(picture: raster.Picture, frame: int | None) -> int:

@@ -1,10 +1,9 @@
-"""A picture as its file holds it, and the decoders of PNG, JPEG, BMP, GIF and TIFF."""
+"""A picture as its file holds it, and the decoders of PNG, JPEG, BMP and GIF."""
 
-import mmap
+import math
 import struct
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any, BinaryIO
 
 import kornia_rs
@@ -12,15 +11,13 @@ import numpy as np
 from PIL import BmpImagePlugin, GifImagePlugin, Image, JpegImagePlugin, PngImagePlugin
 
 from plaquecp.errors import InputError
-from plaquecp.io.decoding import DAMAGED, peek, size_of
-from plaquecp.io.limits import MAX_FRAMES, MAX_PIXELS, TOO_LARGE, check_count, check_size
-from plaquecp.scan import Box, Scale
+from plaquecp.io.decoding import peek, size_of, unsupported
+from plaquecp.io.limits import MAX_FRAMES, TOO_LARGE, check_count, check_size
+from plaquecp.scan import Scales
 
-_ORIENTATION = 274
+ORIENTATION_TAG = 274
 _PLAIN_PNG = {"L": "mono", "RGB": "rgb", "RGBA": "rgba"}
-_LOSSY_TIFF = ("JPEG", "WEBP", "JXL", "JP2000")
-_FOR_LIBTIFF = ("LZW", "PACKBITS", "CCITT")
-"""tifffile's own LZW decoder crashes the process on some damage; libtiff raises."""
+_USUAL_DPI = np.array([72, 96, 120, 144, 150, 200, 300, 600])
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +31,11 @@ class Raster:
     orientation: int = 1
     indices: np.ndarray | None = None
     """The stored values, where they are not the levels shown: a palette, or white as zero."""
-    scales: tuple[tuple[Box, Scale], ...] = ()
+    scales: Scales = ()
+    aspect: float = 1.0
+    space: np.ndarray | None = None
+    notes: tuple[str, ...] = ()
+    """These four are as a `Scan`'s."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,17 @@ def upright(pixels: np.ndarray, orientation: int) -> np.ndarray:
     return np.ascontiguousarray(pixels[::down, ::across])
 
 
+def calibration(shape: tuple[int, ...], across_mm: float, down_mm: float) -> Scales:
+    """The scale of a whole picture. Converters that know none write 1 mm, or a printer's dpi."""
+    if not all(math.isfinite(step) and step > 0 for step in (across_mm, down_mm)):
+        return ()
+    is_dpi = np.abs(25.4 / across_mm - _USUAL_DPI).min() < 0.05
+    if math.isclose(across_mm, down_mm) and (math.isclose(across_mm, 1, rel_tol=1e-6) or is_dpi):
+        return ()
+    whole = slice(0, shape[0]), slice(0, shape[1])
+    return ((whole, (1 / float(across_mm), 1 / float(down_mm))),)
+
+
 def eight_bit_palette(table: np.ndarray) -> np.ndarray:
     """A palette's 16-bit entries hold their level in the high byte, or only use the low one."""
     return (table >> 8 if table.max() > 255 else table).astype(np.uint8)
@@ -77,7 +89,7 @@ def open_png(file: BinaryIO) -> Picture:
                 data, header.size[::-1], _PLAIN_PNG[header.mode]
             )
             # A PNG's own `getexif` would decode the picture, to look behind it.
-            orientation = _orientation(Image.Image.getexif(header).get(_ORIENTATION))
+            orientation = known_orientation(Image.Image.getexif(header).get(ORIENTATION_TAG))
             return Raster(pixels[..., 0] if header.mode == "L" else pixels, orientation=orientation)
         image = PngImagePlugin.PngImageFile(file)
         image.seek(index)
@@ -85,7 +97,7 @@ def open_png(file: BinaryIO) -> Picture:
             return _from_pillow(image)
         import imagecodecs  # Pillow would drop the low byte of deep color.
 
-        orientation = _orientation(image.getexif().get(_ORIENTATION))
+        orientation = known_orientation(image.getexif().get(ORIENTATION_TAG))
         return Raster(imagecodecs.png_decode(data), orientation=orientation)
 
     return Picture("PNG", header.n_frames, decode)
@@ -104,11 +116,18 @@ def open_jpeg(file: BinaryIO) -> Picture:
         image = JpegImagePlugin.JpegImageFile(file)
     except Image.DecompressionBombError as error:  # Pillow's own limit, which is higher.
         raise InputError(f"is {TOO_LARGE}") from error
+    except SyntaxError as error:
+        if isinstance(error.msg, str) and error.msg.startswith("cannot handle"):
+            raise unsupported("JPEG of more than 8 bits or of unusual channels") from error
+        raise
     check_size(*image.size)
     return Picture("JPEG", 1, lambda _: _from_pillow(image, lossy=True))
 
 
 def open_bmp(file: BinaryIO) -> Picture:
+    head = peek(file)
+    if head[14] >= 40 and (head[28] in (2, 64) or head[30] in (4, 5, 6)):
+        raise unsupported("BMP of an unusual depth or compression")
     image = BmpImagePlugin.BmpImageFile(file)
     check_size(*image.size)
     return Picture("BMP", 1, lambda _: _from_pillow(image))
@@ -126,22 +145,9 @@ def open_gif(file: BinaryIO) -> Picture:
     return Picture("GIF", image.n_frames, decode)
 
 
-def open_tiff(file: BinaryIO) -> Picture:
-    import tifffile  # Pillow reads 16-bit color as 8-bit, and its libtiff writes to stderr.
-
-    tiff = tifffile.TiffFile(file, name="scan.tif", is_ome=False, is_scanimage=False)
-    pages = list(islice(tiff.pages, MAX_FRAMES + 1))
-    check_count(len(pages), MAX_FRAMES, "frames")
-    file.seek(tiff.pages.next_page_offset or 0)
-    if file.read(4) != bytes(4):  # The last page names a next one, which is lost.
-        raise InputError(DAMAGED)
-    frames = [page for page in pages if not page.aspage().is_reduced] or pages[:1]
-    return Picture("TIFF", len(frames), lambda index: _from_tiff(frames[index].aspage(), file))
-
-
 def _from_pillow(image: Image.Image, lossy: bool = False) -> Raster:
     image.load()
-    orientation = _orientation(image.getexif().get(_ORIENTATION))
+    orientation = known_orientation(image.getexif().get(ORIENTATION_TAG))
     indices = np.asarray(image) if image.mode == "P" else None
     if image.mode != "I;16":
         mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
@@ -150,52 +156,5 @@ def _from_pillow(image: Image.Image, lossy: bool = False) -> Raster:
     return Raster(np.asarray(image), lossy, orientation=orientation, indices=indices)
 
 
-def _tiff_samples(page: Any, file: BinaryIO) -> np.ndarray:
-    """The stored values of a page, with any channels last."""
-    check_size(page.imagewidth, page.imagelength)
-    if page.samplesperpixel > 4 or page.imagedepth > 1 or page.dtype.kind not in "buif":
-        raise InputError("is not a gray or color picture; export the scan as an ordinary TIFF")
-    file_size = size_of(file)
-    strips = list(zip(page.dataoffsets, page.databytecounts, strict=True))
-    if (
-        len(strips) < np.prod(page.chunked)
-        or page.tilewidth * page.tilelength > MAX_PIXELS
-        or any(not (start and count) or start + count > file_size for start, count in strips)
-    ):
-        raise InputError(DAMAGED)  # tifffile would leave the missing strips black.
-    if page.compression.name.startswith(_FOR_LIBTIFF):
-        import imagecodecs
-
-        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        samples = imagecodecs.tiff_decode(
-            data, index=page.index, out=np.zeros(page.shape, page.dtype)
-        )
-    else:
-        samples = page.asarray(maxworkers=1)
-    return np.moveaxis(samples, 0, 2) if page.axes == "SYX" else samples
-
-
-def _from_tiff(page: Any, file: BinaryIO) -> Raster:
-    pixels = _tiff_samples(page, file)
-    kind, compression = page.photometric.name, page.compression.name
-    indices, white = None, None
-    if pixels.dtype == bool:
-        pixels = pixels * np.uint8(1 if kind == "PALETTE" else 255)
-    elif pixels.dtype.kind == "u" and page.bitspersample not in (8, 16, 32, 64):
-        white = 2**page.bitspersample - 1
-    if kind == "PALETTE":
-        indices, pixels, white = pixels, eight_bit_palette(page.colormap.T).take(pixels, 0), None
-    elif kind == "MINISWHITE" and pixels.ndim == 2 and pixels.dtype.kind == "u":
-        indices, pixels = pixels, white - pixels if white else ~pixels
-    elif kind == "SEPARATED" and pixels.dtype == np.uint8:
-        pixels = np.asarray(
-            Image.frombytes("CMYK", pixels.shape[1::-1], pixels.tobytes()).convert("RGB")
-        )
-    elif kind not in ("MINISBLACK", "RGB") and not (kind == "YCBCR" and "JPEG" in compression):
-        raise InputError(f"holds {kind} samples, which are not read; export it as gray or RGB")
-    lossy = any(name in compression for name in _LOSSY_TIFF)
-    return Raster(pixels, lossy, white, _orientation(page.tags.valueof(_ORIENTATION)), indices)
-
-
-def _orientation(tag: Any) -> int:
+def known_orientation(tag: Any) -> int:
     return int(tag) if tag in range(1, 9) else 1

@@ -107,7 +107,7 @@ def test_a_frame_cut_short_is_not_padded(tmp_path):
 
 def test_video_is_refused_by_name(tmp_path):
     path = dicom(tmp_path / "IM1", [speckle()], syntax=uid.MPEG4HP41, encode=bytes)
-    with pytest.raises(InputError, match="is a video"):
+    with pytest.raises(InputError, match="MPEG video inside DICOM, which is unsupported"):
         read_scan(path)
 
 
