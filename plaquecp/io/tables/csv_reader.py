@@ -2,156 +2,98 @@
 
 import csv
 import io
-from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, islice
-from typing import BinaryIO, TextIO
+from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import islice
 
-import chardet
-import clevercsv
-
-from plaquecp.columns import IDENTITY
 from plaquecp.errors import InputError
 from plaquecp.io.tables.formulas import restore
-from plaquecp.io.tables.grid import (
-    HEADER_ROWS,
-    Column,
-    Grid,
-    check_size,
-    find_header,
-    name_key,
-    stack,
-)
+from plaquecp.io.tables.grid import HEADER_ROWS, Parts, check_size, count_expected, find_header
 
 MAX_LINE = 1 << 20
 _MAIL = ("utf-7", "hz")  # Plain ASCII such as CD4+CD8- can pass for these.
-_SAMPLE = 1 << 16
-_BLOCK = 1 << 22
+_LARGE = 1 << 21
 _WIDE = 32
 """A table with more columns is one of features, which a program wrote."""
 
+csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
 
-def read_csv(file: BinaryIO, size: int, expect: Collection[str]) -> Grid:
-    sample = _telling_lines(file)
+
+def read_csv(data: bytes, expect: Collection[str]) -> Parts:
+    data = _as_utf8(data).replace(b"\0", b"")
+    top = list(islice(_lines(data), HEADER_ROWS))
+    # Of equals the first wins, since a comma is the likeliest to be part of a cell.
+    marks = [mark for mark in "\t;|," if any(mark in line for line in top)]
+    delimiter = max(marks or ",", key=lambda mark: _fit(_split(top, mark), expect))
+    first_rows = _split(top, delimiter)
+    above = find_header(first_rows, expect)
+    header = first_rows[above]
+    check_size(sum(1 for _ in io.BytesIO(data)) - above - 1, len(header))
+    rows = _rows(data, delimiter, above, len(header))
+    if len(data) > _LARGE and len(header) > _WIDE:
+        from plaquecp.io.tables.arrow import read_large_csv
+
+        columns = read_large_csv(data, delimiter, first_rows, above, rows, expect)
+    else:
+        columns = [list(column[1:]) for column in zip(header, *rows, strict=True)]
+    columns = [list(map(restore, c)) if isinstance(c, list) else c for c in columns]
+    return list(map(restore, header)), columns, above + 2
+
+
+def _as_utf8(data: bytes) -> bytes:
+    if data.isascii():
+        return data
+    import chardet
+
+    # The lines that are not plain ASCII tell the encoding, however far down they are.
+    lines = io.BytesIO(data)
+    telling = (line for line in lines if not line.isascii())
+    sample = lines.readline() + b"".join(islice(telling, 1000))
     encoding = chardet.detect(sample, prefer_superset=True, exclude_encodings=_MAIL)["encoding"]
     if encoding is None:
         raise InputError("it is not a CSV, TSV, XLSX or Parquet file; save it as one of those.")
-    file.seek(0)
-    try:
-        with io.TextIOWrapper(file, encoding) as text:
-            return _read(_lines(text), size, expect)
-    except (UnicodeError, LookupError) as error:
-        raise InputError("its text is damaged or mixes encodings; save it as CSV UTF-8.") from error
+    return data if encoding == "utf-8" else data.decode(encoding).encode()
 
 
-def _telling_lines(file: BinaryIO) -> bytes:
-    """The first line and those that are not plain ASCII, however far down they are."""
-    sample = bytearray(file.readline(MAX_LINE))
-    while len(sample) < 2 * MAX_LINE and (line := file.readline(MAX_LINE)):
-        if not line.isascii():
-            sample += line
-    return bytes(sample)
-
-
-def _lines(text: TextIO) -> Iterator[str]:
+def _lines(data: bytes) -> Iterator[str]:
+    text = io.TextIOWrapper(io.BytesIO(data), "utf-8")
     while line := text.readline(MAX_LINE):
         if len(line) == MAX_LINE:
             raise InputError(f"a line is past the limit of {MAX_LINE:,} characters.")
-        yield line.replace("\0", "")
+        yield line
 
 
-def _delimiter(lines: list[str]) -> str:
-    sample = ""
-    for count, line in enumerate(lines):
-        if count > 3 and len(sample) > _SAMPLE and not sample.count('"') % 2:
-            break
-        sample += line
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
-    if dialect is None:
-        raise InputError("its columns cannot be told apart; save it as CSV UTF-8 or as XLSX.")
-    return dialect.delimiter or ","  # A single column has none.
-
-
-def _read(lines: Iterator[str], size: int, expect: Collection[str]) -> Grid:
-    top = list(islice(lines, 2 * HEADER_ROWS))
-    delimiter = _delimiter(top)
+def _split(lines: list[str], delimiter: str) -> list[list[str]]:
     try:
-        rows = list(
-            islice(csv.reader(top, delimiter=delimiter, skipinitialspace=True), HEADER_ROWS)
-        )
+        return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
     except csv.Error as error:
         raise InputError(f"it is not a table: {error}.") from error
-    above = find_header(rows, expect)
-    lines = chain(top, lines)
-    *_, header = islice(_rows(lines, delimiter, 1), above + 1)
-    check_size(1, len(header))
-    blocks = _blocks(lines, header, delimiter, above + 2, size, expect)
-    columns = [
-        [restore(cell) for cell in column] if isinstance(column, list) else column
-        for column in stack(blocks, len(header))
-    ]
-    first = above + 2
-    return Grid(list(map(restore, header)), columns, range(first, first + len(columns[0])))
 
 
-def _rows(lines: Iterable[str], delimiter: str, line: int) -> Iterator[list[str]]:
+def _fit(rows: list[list[str]], expect: Collection[str]) -> tuple[int, int]:
+    """How well a delimiter split some rows: by the names that it freed, then by even widths."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    names = (count_expected(row[:_WIDE], expect) for row in rows if len(row) > 1)
+    return max(names, default=0), max(widths.values(), default=0)
+
+
+def _rows(data: bytes, delimiter: str, above: int, width: int) -> Iterator[list[str]]:
+    """The rows under the header, each filled up to its width."""
+    line, row = 0, list[str]()
     try:
-        for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True):
-            yield row
-            line += 1
+        reader = csv.reader(_lines(data), delimiter=delimiter, skipinitialspace=True, strict=True)
+        for line, row in enumerate(reader, 1):
+            if "".join(row[width:]).strip() and line > above:
+                raise InputError(
+                    f"line {line} has {len(row)} cells and the header {width}; name every column, "
+                    f"and put quotation marks around a cell that holds {delimiter!r}."
+                )
+            if line > above + 1:
+                yield row[:width] + [""] * (width - len(row))
     except csv.Error as error:
         raise InputError(
-            f'line {line} has a quotation mark (") that is not closed at the end of its cell; '
+            f'line {line + 1} has a quotation mark (") that is not closed at the end of its cell; '
             "close it or remove it."
         ) from error
-
-
-def _blocks(
-    lines: Iterator[str],
-    header: list[str],
-    delimiter: str,
-    line: int,
-    size: int,
-    expect: Collection[str],
-) -> Iterator[list[Column]]:
-    """The columns, a few megabytes at a time. `line` is the number of the first of `lines`."""
-    width = len(header)
-    packer = None
-    if width > _WIDE and size > _BLOCK // 2:
-        from plaquecp.io.tables.csv_packer import Packer
-
-        names = set(map(name_key, (*expect, *IDENTITY)))
-        text = {i for i, name in enumerate(header) if i < _WIDE or name_key(name) in names}
-        packer = Packer(width, delimiter, text)
-    while block := _take_block(lines, width):
-        columns = packer.parse(block) if packer else None
-        if columns is None:
-            cells = _split(block, delimiter, width, line)
-            columns = packer.pack(cells) if packer else list(cells)
-        line += len(columns[0])
-        yield columns
-
-
-def _take_block(lines: Iterator[str], width: int) -> list[str]:
-    """Some lines, which do not end inside a quoted cell."""
-    block, length, quotes = [], 0, 0
-    for line in lines:
-        block.append(line)
-        length += max(len(line), width, 64)
-        quotes += line.count('"') if '"' in line else 0
-        if length > (2 * _BLOCK if quotes % 2 else _BLOCK):
-            break
-    return block
-
-
-def _split(block: list[str], delimiter: str, width: int, line: int) -> list[list[str]]:
-    rows = list(_rows(block, delimiter, line))
-    if width > _WIDE and 1 < len(rows[-1]) < width and not block[-1].endswith("\n"):
-        raise InputError(f"it is cut off in line {line + len(rows) - 1}; copy or write it again.")
-    for number, row in enumerate(rows, line):
-        if "".join(row[width:]).strip():
-            raise InputError(
-                f"line {number} has {len(row)} cells and the header {width}; name every column, "
-                f"and put quotation marks around a cell that holds {delimiter!r}."
-            )
-        row[width:] = [""] * (width - len(row))
-    return [list(column) for column in zip(*rows, strict=True)]
+    if width > _WIDE and 1 < len(row) < width and not data.endswith((b"\n", b"\r")):
+        raise InputError(f"it is cut off in line {line}; copy or write it again.")

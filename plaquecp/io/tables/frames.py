@@ -3,20 +3,21 @@
 import numpy as np
 import pandas as pd
 
-from plaquecp.io.tables.grid import Column, Grid
+from plaquecp.io.tables.grid import Column, Parts
 
 
-def read_frame(frame: pd.DataFrame) -> Grid:
+def read_frame(frame: pd.DataFrame) -> Parts:
     if not isinstance(frame, pd.DataFrame):
         raise TypeError(f"A table is a path or a pandas DataFrame, not {type(frame).__name__}.")
-    levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)]
+    # Floats are taken in one piece, as a table has hundreds of such columns.
+    is_float = np.array([dtype.kind == "f" for dtype in frame.dtypes], bool)
+    floats = iter(frame.iloc[:, is_float].to_numpy(float, na_value=np.nan).T)
+    levels = map(frame.index.get_level_values, range(frame.index.nlevels))
+    columns: list[Column] = list(map(_text, levels))
+    columns += [next(floats) if f else _text(frame.iloc[:, i]) for i, f in enumerate(is_float)]
     names = [*frame.index.names, *frame.columns]
-    columns = [*map(pd.Series, levels), *(column for _, column in frame.items())]
-    header = ["" if name is None else str(name) for name in names]
-    return Grid(header, list(map(_cells, columns)), range(2, len(frame) + 2))
+    return ["" if name is None else str(name) for name in names], columns, 2
 
 
-def _cells(column: pd.Series) -> Column:
-    if pd.api.types.is_float_dtype(column):
-        return column.to_numpy(float, na_value=np.nan)
-    return column.astype("string").fillna("").tolist()
+def _text(cells: pd.Series | pd.Index) -> list[str]:
+    return cells.astype("string").fillna("").tolist()

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,17 +17,11 @@ HEADER_ROWS = 50
 Column = list[str] | np.ndarray
 """Cells as text or, where they are known to be numbers, as float64 with NaN for an empty one."""
 
+Parts = tuple[list[str], list[Column], int]
+"""What a format's reader finds: the header, the columns under it, and their first line."""
+
 _NUMBER = re.compile(r"-?\d[\d.,]*")
 _INVISIBLE = dict.fromkeys(map(ord, "\0\x1a\ufeff\u200b\u200e\u200f\u202a\u202c"))
-
-
-@dataclass(frozen=True)
-class Grid:
-    """A header and the columns under it, before any tidying."""
-
-    header: list[str]
-    columns: list[Column]
-    lines: Sequence[int]
 
 
 def check_size(rows: int, columns: int, max_cells: int = MAX_CELLS) -> None:
@@ -60,25 +53,6 @@ def as_text(column: Column) -> list[str]:
 
 def number_text(value: float) -> str:
     return repr(value).removesuffix(".0") if value == value else ""
-
-
-def stack(blocks: Iterable[list[Column]], width: int) -> list[Column]:
-    """Join blocks of rows, one under the other."""
-    parts: list[list[Column]] = [[] for _ in range(width)]
-    rows = 0
-    for block in blocks:
-        rows += len(block[0])
-        check_size(rows, width)
-        for column, part in zip(parts, block, strict=True):
-            column.append(part)
-    return list(map(_joined, parts))
-
-
-def _joined(parts: list[Column]) -> Column:
-    numeric = parts and all(isinstance(part, np.ndarray) for part in parts)
-    column = np.concatenate(parts) if numeric else [c for part in parts for c in as_text(part)]
-    parts.clear()  # So that a large table is never held twice.
-    return column
 
 
 def count_expected(row: Iterable[str], expect: Collection[str]) -> int:

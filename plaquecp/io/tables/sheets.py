@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TypeAlias
@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, BinaryIO, TypeAlias
 import numpy as np
 
 from plaquecp.errors import InputError
+from plaquecp.io.tables.csv_reader import read_csv
 from plaquecp.io.tables.dates import parse_dates
-from plaquecp.io.tables.grid import Column, Grid, as_text, name_key, tidy
+from plaquecp.io.tables.grid import Column, Parts, as_text, check_size, name_key, tidy
 from plaquecp.io.tables.numerals import decimal_marks, looks_numeric, parse_numbers, plain_numbers
 
 if TYPE_CHECKING:
@@ -29,13 +30,14 @@ _FOOTER = re.compile(r"((grand )?totals?|sum|mean|average|median):?|```", re.IGN
 class Sheet:
     """A table's named columns, without its title, units, empty rows and totals."""
 
-    def __init__(self, path: Path, grid: Grid) -> None:
+    def __init__(self, path: Path, header: list[str], columns: list[Column], line: int) -> None:
         self.path = path
-        named = _named_columns(grid)
+        named = _named_columns(header, columns)
         if not named:
             raise InputError("it has no header row; name its columns.")
+        check_size(len(columns[0]), len(columns))
         rows = _data_rows([column for _, column in named])
-        self.lines: list[int] = [grid.lines[row] for row in rows]
+        self.lines: list[int] = [line + row for row in rows]
         """Each row's line in the file, as a spreadsheet numbers it."""
         self._cells: dict[str, Column] = {}
         self._doubled: set[str] = set()
@@ -63,7 +65,7 @@ class Sheet:
     def filled(self, *names: str) -> str | None:
         """As `find`, passing over empty columns."""
         columns = (column for name in names for column in self.spellings(name))
-        return next((column for column in columns if any(self.text(column))), None)
+        return next((column for column in columns if any(as_text(self._column(column)))), None)
 
     def text(self, column: str) -> list[str]:
         return list(as_text(self._column(column)))
@@ -76,11 +78,11 @@ class Sheet:
 
     def numbers(self, columns: Sequence[str]) -> np.ndarray:
         """Rows by `columns`, NaN where a cell is empty. A cell that is no number is refused."""
-        table = np.empty((len(self), len(columns)))
+        table = np.empty((len(columns), len(self)))
         for index, column in enumerate(columns):
-            table[:, index], faults = self.numbers_and_faults(column)
+            table[index], faults = self.numbers_and_faults(column)
             self._refuse(faults)
-        return table
+        return table.T
 
     def numbers_and_faults(self, column: str) -> tuple[np.ndarray, dict[int, str]]:
         """A column's numbers, and a message for each row whose cell is none."""
@@ -106,7 +108,7 @@ class Sheet:
         return self._cells[name]
 
     def _located(self, column: str, faults: dict[int, str]) -> dict[int, str]:
-        cells = self.text(column) if faults else []
+        cells = as_text(self._column(column)) if faults else []
         return {
             row: f"line {self.lines[row]}, column {column}: {cells[row][:60]!r} {fault}."
             for row, fault in faults.items()
@@ -142,17 +144,21 @@ def read_sheet(source: TableSource, expect: Collection[str] = (), name: str = "t
         if not isinstance(source, str | os.PathLike):
             from plaquecp.io.tables.frames import read_frame
 
-            return Sheet(path, read_frame(source))
+            return Sheet(path, *read_frame(source))
         with open(path, "rb") as file:
             whole = file if file.seekable() else io.BytesIO(file.read(MAX_BYTES + 1))
-            return Sheet(path, _read_grid(whole, expect))
+            return Sheet(path, *_read(whole, expect))
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+    except UnicodeError as error:
+        raise InputError(
+            f"{path}: its text is damaged or mixes encodings; save it as CSV UTF-8."
+        ) from error
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}.") from error
 
 
-def _read_grid(file: BinaryIO, expect: Collection[str]) -> Grid:
+def _read(file: BinaryIO, expect: Collection[str]) -> Parts:
     start = file.read(4)
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
@@ -163,21 +169,19 @@ def _read_grid(file: BinaryIO, expect: Collection[str]) -> Grid:
 
         return read_xlsx(file, size, expect)
     if start == b"PAR1":
-        from plaquecp.io.tables.parquet import read_parquet
+        from plaquecp.io.tables.arrow import read_parquet
 
         return read_parquet(file)
     if start == b"\xd0\xcf\x11\xe0":
         raise InputError("it is an old .xls workbook or has a password; save it as plain XLSX.")
-    from plaquecp.io.tables.csv_reader import read_csv
-
-    return read_csv(file, size, expect)
+    return read_csv(file.read(size), expect)
 
 
-def _named_columns(grid: Grid) -> list[tuple[str, Column]]:
+def _named_columns(header: list[str], columns: list[Column]) -> list[tuple[str, Column]]:
     """The columns that have a name. The row names that pandas and R write serve as the id."""
     named = []
-    has_id = "id" in map(name_key, grid.header)
-    for index, (name, column) in enumerate(zip(map(tidy, grid.header), grid.columns, strict=True)):
+    has_id = "id" in map(name_key, header)
+    for index, (name, column) in enumerate(zip(map(tidy, header), columns, strict=True)):
         if not _UNNAMED.fullmatch(name):
             named.append((name, column))
         elif not has_id and (index == 0 or name == "__index_level_0__"):
@@ -197,14 +201,13 @@ def _data_rows(columns: list[Column]) -> list[int]:
         empty = [row for row in empty if row not in leads]
     rows = sorted(leads)
 
-    def filled(row: int) -> list[str]:
-        cells = (tidy(as_text(column[row : row + 1])[0]) for column in columns)
-        return [cell for cell in cells if cell]
+    def filled(row: int) -> Iterator[str]:
+        return filter(None, (tidy(as_text(column[row : row + 1])[0]) for column in columns))
 
     if len(rows) > 1 and all(map(_UNIT.fullmatch, filled(rows[0]))):
         del rows[0]
     while len(rows) > 1 and _FOOTER.fullmatch(leads[rows[-1]]):
-        if not all(looks_numeric([cell]) for cell in filled(rows[-1])[1:]):
+        if not all(looks_numeric([cell]) for cell in list(filled(rows[-1]))[1:]):
             break
         del rows[-1]
     return rows

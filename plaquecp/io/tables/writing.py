@@ -53,7 +53,7 @@ def _write(
     split = _split(rows, types)
     types = {printable(name): kind for name, kind in types.items()}
     if ending == ".parquet":
-        from plaquecp.io.tables.parquet import write_parquet
+        from plaquecp.io.tables.arrow import write_parquet
 
         write_parquet(file, types, split)
     elif ending == ".xlsx":

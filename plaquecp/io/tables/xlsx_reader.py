@@ -2,8 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from collections.abc import Collection, Sequence
 from typing import IO, Any, BinaryIO
 
 import numpy as np
@@ -13,33 +12,32 @@ from plaquecp.errors import InputError
 from plaquecp.io.tables.grid import (
     HEADER_ROWS,
     Column,
-    Grid,
+    Parts,
     check_size,
     count_expected,
     find_header,
     number_text,
-    stack,
 )
 from plaquecp.io.tables.xlsx_writer import MAX_XLSX_CELLS
 
 MAX_UNPACKED = 1 << 30
 MAX_PACKING = 100
-_FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br=["']([A-Z]{1,7})(\d{1,10})["'][^<>/]*>""")
+_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,7})(\d{1,10})["'][^<>/]*>""")
 
 
-def read_xlsx(file: BinaryIO, size: int, expect: Collection[str]) -> Grid:
+def read_xlsx(file: BinaryIO, size: int, expect: Collection[str]) -> Parts:
     """The visible worksheet whose header has the most expected names; of equals, the first."""
     try:
         _check_archive(file, size)
         file.seek(0)
         with CalamineWorkbook.from_filelike(file) as book:
-            grids = (
+            tables = (
                 _read(sheet, expect)
                 for about in book.sheets_metadata
                 if about.visible == SheetVisibleEnum.Visible
                 and (sheet := book.get_sheet_by_name(about.name, load_merged_cells=True)).height
             )
-            best = max(grids, key=lambda grid: count_expected(grid.header, expect), default=None)
+            best = max(tables, key=lambda parts: count_expected(parts[0], expect), default=None)
     except (InputError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # A panic of the Rust reader is no Exception.
@@ -80,36 +78,20 @@ def _check_extent(xml: IO[bytes]) -> None:
         overlap = chunk[-256:]
 
 
-def _read(sheet: CalamineSheet, expect: Collection[str]) -> Grid:
+def _read(sheet: CalamineSheet, expect: Collection[str]) -> Parts:
     top, left = sheet.start or (0, 0)
-    first_rows = [list(map(_text, row)) for row in islice(_rows(sheet, top, left), HEADER_ROWS)]
+    rows: list[Any] = list(sheet.iter_rows(preserve_errors=True))[top:]
+    # A cell merged downward, such as a patient's, counts in each row.
+    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+        if first >= top and 0 <= column - left < sheet.width:
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
+    first_rows = [list(map(_text, row)) for row in rows[:HEADER_ROWS]]
     if not any(cell.strip() for row in first_rows for cell in row):
-        return Grid([], [], [])
+        return [], [], 0
     above = find_header(first_rows, expect)
-    rows = islice(_rows(sheet, top, left), above + 1, None)
-    blocks = (
-        [_column(cells) for cells in zip(*block, strict=True)]
-        for block in iter(lambda: list(islice(rows, 500)), [])
-    )
-    columns = stack(blocks, sheet.width)
-    first = top + above + 2
-    return Grid(first_rows[above], columns, range(first, first + len(columns[0])))
-
-
-def _rows(sheet: CalamineSheet, top: int, left: int) -> Iterator[list]:
-    """The rows from `top` on. A cell merged downward, such as a patient's, counts in each row."""
-    merges: dict[int, list[tuple[int, int]]] = {}
-    for (row, column), (last, _) in sheet.merged_cell_ranges:
-        if 0 <= column - left < sheet.width:
-            merges.setdefault(row, []).append((column - left, last))
-    running: list[tuple[int, int, Any]] = []
-    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
-    for row, cells in enumerate(islice(rows, top, None), top):
-        running = [merge for merge in running if merge[1] >= row]
-        for column, _, value in running:
-            cells[column] = value
-        running += [(column, last, cells[column]) for column, last in merges.get(row, ())]
-        yield cells
+    columns = [_column(cells[1:]) for cells in zip(*rows[above:], strict=True)]
+    return first_rows[above], columns, top + above + 2
 
 
 def _column(cells: Sequence[object]) -> Column:

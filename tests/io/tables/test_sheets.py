@@ -108,11 +108,11 @@ def test_a_pandas_index_is_no_column_of_a_parquet_file(tmp_path):
 
 
 class TestLargeTable:
-    """Small blocks send a small table down the path of a large one."""
+    """A low threshold sends a small table down the path of a large one."""
 
     @pytest.fixture(autouse=True)
     def table(self, monkeypatch):
-        monkeypatch.setattr(csv_reader, "_BLOCK", 8000)
+        monkeypatch.setattr(csv_reader, "_LARGE", 8000)
         self.values = np.random.default_rng(0).normal(size=(60, 40))
         self.values[7, 38] = np.nan
         self.names = [f"f{index}" for index in range(40)]
