@@ -1,0 +1,100 @@
+"""The files that a call writes, kept off every scan, outline, sheet and other input."""
+
+import os
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, Literal
+
+from plaquecp.errors import InputError
+from plaquecp.io.atomic import is_stream, replacing
+from plaquecp.io.studies.finding import CASE_LISTS, is_sheet
+from plaquecp.io.studies.listing import describe
+from plaquecp.io.tables.roles import ROLES
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Kind = Literal["table", "model", "page"]
+
+_OF_RESULTS = ("table_version", "prediction_set", "icc_low")
+_OF_SHEETS = ("image", "label", *ROLES["id"], *ROLES["patient"])
+
+
+def checked_output(output: str | Path | None, kind: Kind, inputs: Iterable[object]) -> Path | None:
+    """Refuse an output, before any work, if writing it would lose one of the user's files."""
+    if output is None:
+        return None
+    path = Path(output)
+    if str(path) == "-" or is_stream(path):
+        return path
+    target = Path(os.path.realpath(path))
+    sources = [Path(source) for source in inputs if isinstance(source, str | os.PathLike)]
+    if any(_is_read(target, source) for source in sources):
+        raise InputError(f"{path} is read as input; write to another file")
+    if kind == "page" and path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{path}: a report is a web page, so end its name in .html.")
+    if target.is_file() and target.stat().st_size and (what := _precious(target, kind)):
+        raise InputError(f"{path} is {what}, and would be lost; write to another file")
+    return path
+
+
+def _is_read(target: Path, source: Path) -> bool:
+    """Whether `target` is the source, or would be taken for its case list."""
+    is_list = target.name.lower() in CASE_LISTS
+    if source.is_dir():
+        return is_list and target.is_relative_to(source.resolve())
+    if not (target.is_file() and source.exists()):
+        return False
+    beside = is_list and not is_sheet(source) and target.parent == source.parent.resolve()
+    return beside or target.samefile(source)
+
+
+def _precious(target: Path, kind: Kind) -> str:
+    """What an existing file is, unless it may be an earlier output of this kind."""
+    if _is_model(target):
+        return "" if kind == "model" else "a model"
+    if describe(str(target.parent), target.name).kind != "other":
+        return "a scan or an outline"
+    if not is_sheet(target):
+        return ""
+    if kind != "table":
+        return "a table"
+    return "a case list or a label sheet" if _is_users_sheet(target) else ""
+
+
+def _is_users_sheet(path: Path) -> bool:
+    from plaquecp.io.tables.sheets import read_sheet
+
+    with path.open("rb") as file:
+        header = file.readline(1 << 20)
+    if any(name.encode() in header for name in _OF_RESULTS):  # Spares reading a large table.
+        return False
+    with suppress(InputError):
+        sheet = read_sheet(path, _OF_SHEETS)
+        return bool(sheet.find(*_OF_SHEETS)) and not sheet.find(*_OF_RESULTS)
+    return False
+
+
+def _is_model(path: Path) -> bool:
+    with suppress(zipfile.BadZipFile, OSError), zipfile.ZipFile(path) as archive:
+        return "model.json" in archive.namelist()
+    return False
+
+
+@contextmanager
+def opened(path: Path | None) -> Iterator[BinaryIO | None]:
+    """Open an output before the work on it starts, so that a wrong place is refused at once."""
+    if path is None:
+        yield None
+        return
+    with replacing(path) as file:
+        yield file
+
+
+def write_frame(frame: "DataFrame", path: Path) -> None:
+    from plaquecp.io.tables.writing import write_table
+
+    types = {name: {"f": float, "i": int}.get(frame[name].dtype.kind, str) for name in frame}
+    write_table(frame.to_dict("records"), path, types)
