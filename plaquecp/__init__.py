@@ -10,32 +10,51 @@ from plaquecp.errors import InputError
 from plaquecp.version import __version__
 
 if TYPE_CHECKING:
+    from plaquecp.api.extraction import extract
+    from plaquecp.api.model import Model, load_model
+    from plaquecp.api.results import AgreementResult, PaperResult, Result
+    from plaquecp.api.study import agreement, evaluate, train
     from plaquecp.conformal.classifier import ConformalClassifier
     from plaquecp.learners.s3vm import SemiSupervisedSVM
     from plaquecp.pipeline.arrays import measure
-    from plaquecp.pipeline.frame import extract
     from plaquecp.pipeline.transformer import PlaqueFeatures
     from plaquecp.settings import Settings
 
 __all__ = [
+    "AgreementResult",
     "ConformalClassifier",
     "InputError",
+    "Model",
+    "PaperResult",
     "PlaqueFeatures",
+    "Result",
     "SemiSupervisedSVM",
     "Settings",
     "__version__",
+    "agreement",
+    "evaluate",
     "extract",
+    "load_model",
     "measure",
+    "train",
 ]
 
 # Each name loads on first use, so that importing the package loads no numerical library.
 _HOMES = {
+    "AgreementResult": "api.results",
     "ConformalClassifier": "conformal.classifier",
+    "Model": "api.model",
+    "PaperResult": "api.results",
     "PlaqueFeatures": "pipeline.transformer",
+    "Result": "api.results",
     "SemiSupervisedSVM": "learners.s3vm",
     "Settings": "settings",
-    "extract": "pipeline.frame",
+    "agreement": "api.study",
+    "evaluate": "api.study",
+    "extract": "api.extraction",
+    "load_model": "api.model",
     "measure": "pipeline.arrays",
+    "train": "api.study",
 }
 
 

@@ -57,6 +57,8 @@ def test_links_lead_somewhere(page):
     [path for path in sorted(ROOT.glob("plaquecp/**/*.py")) if ">>>" in text(path)],
     ids=name,
 )
-def test_docstring_examples_hold(source):
+def test_docstring_examples_hold(source, samples, tmp_path, monkeypatch):
+    (tmp_path / "sample_images").symlink_to(samples)
+    monkeypatch.chdir(tmp_path)
     module = import_module(name(source).removesuffix(".py").replace("/", "."))
     assert doctest.testmod(module).failed == 0

@@ -5,9 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from plaquecp.cli.output import refuse_to_overwrite
-from plaquecp.cli.report_file import report_file
-from plaquecp.cli.study_options import items, show, tell
+from plaquecp.cli.output import show
 
 
 def command(
@@ -33,19 +31,10 @@ def command(
     id_column: Annotated[str | None, Option(metavar="NAME", help="The column of ids.")] = None,
 ) -> None:
     """Compare two readers' tables: ICC and limits of agreement."""
-    from plaquecp.evaluation.agreement import compare
-    from plaquecp.report.agreement_output import agreement_json, agreement_text, write_agreement
+    from plaquecp.api.study import agreement
 
-    for path in filter(None, [output, report]):
-        refuse_to_overwrite(path, [first, second])
-    with report_file(report) as page:
-        result = compare(first, second, items(features), id_column)
-        tell(result.notes)
-        if output:
-            write_agreement(result, output)
-        if page:
-            from plaquecp.report.agreement import write_agreement_page
-
-            write_agreement_page(page, result)
+    result = agreement(
+        first, second, features=features, id_column=id_column, output=output, report=report
+    )
     if str(output) != "-":
-        show(agreement_json(result) if json else agreement_text(result))
+        show(result, json)

@@ -38,7 +38,7 @@ def command(
 
     from plaquecp.annotate.folder import Folder
     from plaquecp.annotate.server import listen
-    from plaquecp.features.registry import feature_names
+    from plaquecp.pipeline.arrays import measure
 
     job = Job.of(settings=settings, px_per_mm=px_per_mm, normalized=normalized)
     folder, predictor = Folder(directory, save_to), None
@@ -52,5 +52,5 @@ def command(
     if not no_browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     # Measuring a dot loads the compiled code before the first outline needs it.
-    threading.Thread(target=feature_names, args=[("clinical",)], daemon=True).start()
+    threading.Thread(target=measure, args=([[1]], [[True]], "clinical"), daemon=True).start()
     server.run()

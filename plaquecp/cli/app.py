@@ -1,16 +1,18 @@
 """The `plaquecp` command."""
 
+import logging
 import os
 import signal
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import wraps
 from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 
+from plaquecp.api.messages import in_command, log, printable
 from plaquecp.errors import InputError
 from plaquecp.pipeline.garbage import collect_garbage_rarely
 from plaquecp.version import __version__
@@ -36,14 +38,27 @@ def _options(
     """
 
 
+@contextmanager
+def _speaking_as_a_command() -> Iterator[None]:
+    """Messages name flags, and all of them go to standard error."""
+    handler, level, token = logging.StreamHandler(), log.level, in_command.set(True)
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        in_command.reset(token)
+        log.setLevel(level)
+        log.removeHandler(handler)
+        sys.stdout.flush()
+
+
 def _without_tracebacks(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def guarded(**arguments: Any) -> None:
         try:
-            try:
+            with _speaking_as_a_command():
                 command(**arguments)
-            finally:
-                sys.stdout.flush()
         except BrokenPipeError:
             _end(141)
         except InputError as error:
@@ -58,7 +73,7 @@ def _without_tracebacks(command: Callable[..., None]) -> Callable[..., None]:
 
 def _end(status: int, message: str = "") -> None:
     if message:
-        print(f"error: {message}", file=sys.stderr)
+        print(f"error: {printable(message)}", file=sys.stderr)
     # Python flushes standard output on exit, which would fail again on a full disk or closed pipe.
     with suppress(OSError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,22 +1,17 @@
-"""Keeping a command's output off its own input."""
+"""What the commands print."""
 
-from collections.abc import Iterable
-from pathlib import Path
+from typing import Protocol
 
-from plaquecp.errors import InputError
+from typer import echo
+
+from plaquecp.api.messages import spelled
 
 
-def refuse_to_overwrite(output: Path, inputs: Iterable[Path]) -> None:
-    """Stop if `output` is one of `inputs`, or would be taken for the case list of one."""
-    from plaquecp.io.studies.finding import is_sheet
+class Printable(Protocol):
+    def text(self) -> str: ...
+    def json(self) -> str: ...
 
-    is_list, folder = output.stem.lower() == "cases", output.parent.resolve()
-    for source in inputs:
-        if source.is_dir():
-            clash = is_list and folder.is_relative_to(source.resolve())
-        else:
-            # A scan is read with the case list beside it.
-            beside = is_list and not is_sheet(source) and folder == source.parent.resolve()
-            clash = output.is_file() and source.exists() and (beside or output.samefile(source))
-        if clash:
-            raise InputError(f"{output} is read as input; write to another file")
+
+def show(result: Printable, as_json: bool) -> None:
+    """In UTF-8, like the tables: the locale's encoding may not hold a label."""
+    echo(spelled(result.json() if as_json else result.text()).encode())

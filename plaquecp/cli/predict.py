@@ -1,15 +1,11 @@
 """`plaquecp predict`."""
 
-import sys
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from plaquecp.cli import options
-from plaquecp.cli.output import refuse_to_overwrite
-from plaquecp.cli.study_options import tell
 
 
 def command(
@@ -52,42 +48,23 @@ def command(
     jobs: options.Jobs = None,
 ) -> None:
     """Classify new cases, from their features or their scans."""
-    from plaquecp.cli.new_cases import case_list, feature_table, measured_like
-    from plaquecp.cohort.table import read_columns
-    from plaquecp.io.studies.finding import find_cases
-    from plaquecp.models.answers import write_answers
-    from plaquecp.models.model_file import load_model
-    from plaquecp.pipeline.job import Job
-    from plaquecp.report.text import answers_summary
+    from plaquecp.api.model import load_model
+    from plaquecp.api.outputs import checked_output
 
-    if output:
-        refuse_to_overwrite(output, [model_file, *sources, *filter(None, [sheet])])
-    model = load_model(model_file)
-    model.check(confidence, uncertain)
-    table = feature_table(model, sources)
-    sheet = sheet or (None if table else case_list(sources))
-    extra = read_columns(sheet, model.columns) if sheet else None
-    with ExitStack() as stack:
-        pages = None
-        if report:
-            from plaquecp.report.cases import case_pages
-
-            pages = stack.enter_context(case_pages(report, model))
-        if table:
-            answers = model.predict_table(table, confidence, sheet=extra, uncertain=uncertain)
-            if pages:
-                pages.read(table, extra)
-        else:
-            study = find_cases(sources, masks=masks, mask_suffix=mask_suffix)
-            job = Job(outline=outline, px_per_mm=px_per_mm, normalized=normalized)
-            rows = measured_like(model, study, job, jobs, pages)
-            answers = model.predict(rows, confidence, sheet=extra, uncertain=uncertain)
-        cautions = model.cautions(confidence, uncertain)
-        tell(["The model was trained on simulated scans."] * model.simulated + cautions)
-        write_answers(answers, model.classes, output, scored=model.method.semi_supervised)
-        if pages:
-            index = pages.write(answers, confidence, cautions)
-            print(f"Wrote a page for each case; {index} lists them.", file=sys.stderr)
-    print(answers_summary(answers, confidence), file=sys.stderr)
-    failed = sum(bool(answer.error) for answer in answers)
-    raise Exit(2 if failed == len(answers) else 1 if failed else 0)
+    checked_output(output, "table", [model_file])
+    answers = load_model(model_file).predict(
+        sources,
+        confidence=confidence,
+        sheet=sheet,
+        uncertain=uncertain,
+        masks=masks,
+        mask_suffix=mask_suffix,
+        outline=outline,
+        px_per_mm=px_per_mm,
+        normalized=normalized,
+        jobs=jobs,
+        output=output or "-",
+        report=report,
+    )
+    failed = answers["error"] != ""
+    raise Exit(2 if failed.all() else 1 if failed.any() else 0)

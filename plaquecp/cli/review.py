@@ -1,6 +1,5 @@
 """`plaquecp review`."""
 
-import sys
 from contextlib import closing
 from functools import partial
 from itertools import chain
@@ -9,10 +8,8 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from plaquecp.api.messages import log, spelled, with_progress
 from plaquecp.cli import options
-from plaquecp.cli.output import refuse_to_overwrite
-from plaquecp.cli.progress import with_progress
-from plaquecp.cli.report_file import report_file
 from plaquecp.pipeline.job import Job
 
 
@@ -30,20 +27,20 @@ def command(
     jobs: options.Jobs = None,
 ) -> None:
     """Make a contact sheet, to check a study's outlines by eye."""
-    from plaquecp.io.studies.finding import find_cases
+    from plaquecp.api.extraction import find_study
+    from plaquecp.api.outputs import checked_output, opened
     from plaquecp.pipeline.batch import map_cases
     from plaquecp.pipeline.summary import Summary
     from plaquecp.report.review import cards_of, write_review
 
     job = Job.of(None, settings, outline, px_per_mm, normalized)
-    refuse_to_overwrite(output, [*sources, *filter(None, [settings])])
     title = sources[0].resolve().name + f" and {len(sources) - 1} more" * (len(sources) > 1)
-    with report_file(output) as file:
+    with opened(checked_output(output, "page", [*sources, settings])) as file:
         assert file
-        study = find_cases(sources, masks=masks, mask_suffix=mask_suffix)
+        study = find_study(sources, masks, mask_suffix, None)
         summary = Summary(study)
         with closing(map_cases(partial(cards_of, job=job), study.cases, jobs)) as done:
             cards = chain.from_iterable(with_progress(done, len(study.cases), "Reviewing"))
             flagged = write_review(file, cards, summary, job, title)
-    print(f"{summary}\nWrote {output}, with {flagged} flagged.", file=sys.stderr)
+    log.info("%s", spelled(f"{summary}\nWrote {output}, with {flagged} flagged."))
     raise Exit(summary.exit_status)

@@ -67,6 +67,12 @@ class Predictors:
 
     features: tuple[str, ...]
     covariates: tuple[Covariate, ...] = ()
+    feature_groups: tuple[str, ...] = ()
+    """By default, as the features' names say."""
+
+    def __post_init__(self) -> None:
+        if not self.feature_groups:
+            object.__setattr__(self, "feature_groups", tuple(feature_groups(self.features)))
 
     @property
     def columns(self) -> list[str]:
@@ -76,7 +82,7 @@ class Predictors:
     def groups(self) -> list[str]:
         """Each column's group. The default measure gives every group the same weight."""
         extra = len(self.columns) - len(self.features)
-        return [*map(str, feature_groups(list(self.features))), *["covariates"] * extra]
+        return [*self.feature_groups, *["covariates"] * extra]
 
 
 def family_of(columns: Sequence[str], ours: bool) -> list[str]:

@@ -1,6 +1,6 @@
 """How a table's features were made. Features made in two ways cannot be compared."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from plaquecp.cohort.names import counted, folded, listed
 from plaquecp.cohort.table import Table
@@ -37,6 +37,9 @@ class Recipe:
 
     def objection(self, other: "Recipe") -> str:
         """Why a model with this recipe cannot take a row made by the other; empty if it can."""
+        if other.table_version > TABLE_VERSION:
+            return f"This case is {other.describe('table_version')}. Upgrade plaquecp."
+        other = replace(other, table_version=self.table_version)  # Models outlive table versions.
         for aspect, remedy in _ASPECTS.items():
             if (ours := getattr(self, aspect)) != getattr(other, aspect):
                 if ours is False:

@@ -3,19 +3,18 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from plaquecp.cohort.exams import Identities
+from plaquecp.cohort.join import match_ids
 from plaquecp.cohort.names import counted, folded, listed
 from plaquecp.cohort.predictors import candidates, drop_infinities, family_of
 from plaquecp.cohort.recipe import recipes
 from plaquecp.cohort.request import Request
 from plaquecp.cohort.simulated import any_simulated
-from plaquecp.cohort.table import Table, read_columns, refuse
+from plaquecp.cohort.table import Table, TableSource, read_columns, refuse
 from plaquecp.errors import InputError
-from plaquecp.io.tables.ids import match_ids
 from plaquecp.stats.intervals import Estimate
 from plaquecp.stats.reliability import FEWEST, Limits, icc, limits_of_agreement
 
@@ -68,16 +67,20 @@ class Agreement:
 
 
 def compare(
-    first: str | Path,
-    second: str | Path,
+    first: TableSource,
+    second: TableSource,
     features: Sequence[str] = (),
     id_column: str | None = None,
 ) -> Agreement:
     """Pair the rows of two feature tables by id, and compare the features that both have."""
     named, notes = {"id": id_column} if id_column else {}, list[str]()
-    a, b = tables = [Table(read_columns(Path(p), named), None, named) for p in (first, second)]
-    same_name = Path(first).name == Path(second).name
-    titles = (str(first), str(second)) if same_name else (Path(first).name, Path(second).name)
+    sheets = (
+        read_columns(first, named, "the first table"),
+        read_columns(second, named, "the second table"),
+    )
+    a, b = tables = [Table(sheet, None, named) for sheet in sheets]
+    one, other = a.sheet.path, b.sheet.path
+    titles = (str(one), str(other)) if one.name == other.name else (one.name, other.name)
     patients = Identities(a).patients
     rows = _paired(a, b, titles, notes)
     columns = _shared_columns(a, b, Request(features=tuple(features)), notes)

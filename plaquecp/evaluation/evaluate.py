@@ -56,7 +56,7 @@ class Evaluation:
             out.row: Answer(out.id, error=out.detail or out.reason) for out in cohort.flow.excluded
         }
         for place, exam in enumerate(cohort.exams):
-            answer = next(held_out) if exam.label else Answer(notes=exam.why_unlabeled)
+            answer = next(held_out) if exam.label else Answer(notes=(exam.why_unlabeled,))
             if self.method.semi_supervised:
                 score = float(self.scores[place])
                 answer = replace(

@@ -9,7 +9,6 @@ import numpy as np
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.exams import firsts
 from plaquecp.columns import TEXTURE
-from plaquecp.conformal.plain import plain_leave_one_out
 from plaquecp.errors import InputError
 from plaquecp.evaluation import confounders
 from plaquecp.evaluation.evaluate import truth_of
@@ -151,9 +150,7 @@ def _grid(
     comparisons = []
     for _, rivals in groupby(settings, lambda line: line.predictor):
         best = max(rivals, key=lambda line: line.merit)
-        calls = np.searchsorted(
-            cohort.classes, plain_leave_one_out(best.method.fit(training))[each]
-        )
+        calls = best.method.plain_calls(training)[each]
         comparisons.append(Comparison(best, truth.discrimination(calls, np.eye(2)[calls])))
     columns = len(cohort.predictors.features)
     return Grid(chosen.name, columns, chosen.table, tuple(settings), tuple(comparisons))

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
+from pandas import DataFrame
 
 from plaquecp.columns import Row
-from plaquecp.io.tables.writing import write_table
 from plaquecp.prediction import Prediction
 
-_TEXT = ("id", "label", "prediction", "prediction_set", "resembles", "notes", "error")
+UNLIKE = "unlike every class, so the prediction is a guess"
 
 
 @dataclass(frozen=True)
@@ -29,8 +28,15 @@ class Answer:
     resembles: str = ""
     score_change: float | None = None
     """Since the plaque's first visit."""
-    notes: str = ""
+    unlike: bool = False
+    """Whether every class's p-value is low."""
+    notes: tuple[str, ...] = ()
     error: str = ""
+
+    @property
+    def remarks(self) -> str:
+        """All that is noted of the case, in one line."""
+        return "; ".join((UNLIKE, *self.notes) if self.unlike else self.notes)
 
 
 def conformal_answers(classes: Sequence[str], p: np.ndarray, confidence: float) -> list[Answer]:
@@ -50,22 +56,31 @@ def conformal_answers(classes: Sequence[str], p: np.ndarray, confidence: float) 
     ]
 
 
-def write_answers(
+def answers_frame(
     answers: Iterable[Answer],
     classes: Sequence[str],
-    path: Path | None,
     *,
     labeled: bool = False,
     scored: bool = False,
-) -> None:
-    """Write a row for each answer: to `path`, or as CSV to standard output."""
+) -> DataFrame:
+    """The table of answers that users get."""
 
     def row(answer: Answer) -> Row:
-        first = ("id", *["label"] * labeled, "prediction", "confidence", "credibility")
-        cells: Row = {name: getattr(answer, name) for name in first}
-        cells["prediction_set"] = "|".join(answer.prediction_set)
-        cells |= {f"p_{label}": answer.p.get(label) for label in classes}
-        rest = ("score", "resembles", "score_change") * scored + ("notes", "error")
-        return cells | {name: getattr(answer, name) for name in rest}
+        cells: Row = {"id": answer.id}
+        if labeled:
+            cells["label"] = answer.label
+        cells |= {
+            "prediction": answer.prediction,
+            "confidence": answer.confidence,
+            "credibility": answer.credibility,
+            "prediction_set": "|".join(answer.prediction_set),
+            **{f"p_{label}": answer.p.get(label) for label in classes},
+        }
+        if scored:
+            cells |= {
+                name: getattr(answer, name) for name in ("score", "resembles", "score_change")
+            }
+        cells |= {"notes": answer.remarks, "error": answer.error}
+        return {name: np.nan if cell is None else cell for name, cell in cells.items()}
 
-    write_table(map(row, answers), path, dict.fromkeys(_TEXT, str))
+    return DataFrame(map(row, answers))

@@ -10,6 +10,7 @@ from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.names import listed
 from plaquecp.cohort.predictors import Predictors
 from plaquecp.conformal.classifier import ConformalClassifier
+from plaquecp.conformal.plain import plain_leave_one_out
 from plaquecp.conformal.registry import MEASURES
 from plaquecp.errors import InputError
 
@@ -103,3 +104,7 @@ class Method:
             plaques=training.exams,
             unlabeled=training.pool if len(training.pool) else None,
         )
+
+    def plain_calls(self, training: Training) -> np.ndarray:
+        """The class that the classifier under the measure gives each row, its patient held out."""
+        return np.searchsorted(training.classes, plain_leave_one_out(self.fit(training)))

@@ -1,23 +1,20 @@
 """A trained predictor: its training rows, its method, and how its features were made."""
 
 from collections import ChainMap
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from plaquecp.cohort.cells import Cells
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.exams import Exam, Identities, averaged, firsts, pictures
 from plaquecp.cohort.names import listed
 from plaquecp.cohort.predictors import Covariate, drop_infinities
 from plaquecp.cohort.recipe import Recipe, recipes
-from plaquecp.cohort.rows import Rows
-from plaquecp.cohort.table import Table
-from plaquecp.columns import FAMILIES, LEADING, Row
+from plaquecp.cohort.table import Table, TableSource, read_columns
+from plaquecp.columns import FAMILIES
 from plaquecp.conformal.classifier import ConformalClassifier
 from plaquecp.errors import InputError
 from plaquecp.hashing import row_keys
@@ -28,11 +25,9 @@ from plaquecp.models.trajectories import changes, trace
 from plaquecp.prediction import Prediction
 from plaquecp.settings import Settings
 
-UNLIKE = "unlike every class, so the prediction is a guess"
-
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class TrainedModel:
     """Full conformal prediction refits for every new case, so the training rows are the model."""
 
     method: Method
@@ -48,7 +43,7 @@ class Model:
     """Whether its training cases were."""
 
     @classmethod
-    def train(cls, cohort: Cohort, method: Method | None = None) -> "Model":
+    def train(cls, cohort: Cohort, method: Method | None = None) -> "TrainedModel":
         """Keep a cohort's numbers, in an order that says nothing about its ids."""
         method = method or Method()
         training = method.training(cohort)
@@ -78,52 +73,22 @@ class Model:
         used = {name.partition("_")[0].lower() for name in self.training.predictors.columns}
         return tuple(family for family in FAMILIES if family in used)
 
-    def scan_options(self) -> dict[str, Any]:
-        """The fields of a job that measures new scans as the training scans were measured."""
-        if not self.recipe:
-            raise InputError(
-                "The model's features came from another tool, so scans cannot be measured for it. "
-                "Give a feature table from that tool."
-            )
-        return {
-            "families": self.families,
-            "settings": Settings.from_changes(self.recipe.settings),
-            "use_references": self.recipe.normalized,
-            "use_scale": self.recipe.scaled,
-        }
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings.from_changes(self.recipe.settings if self.recipe else "")
 
     @cached_property
     def classifier(self) -> ConformalClassifier:
         return self.method.fit(self.training)
 
-    def predict(
-        self,
-        rows: Iterable[Row],
-        confidence: float = 0.95,
-        *,
-        sheet: Cells | None = None,
-        uncertain: bool = False,
-    ) -> list[Answer]:
-        """An answer for each feature row, as `extract` makes them.
+    def table(self, features: TableSource, sheet: "TableSource | None" = None) -> Table:
+        """New cases, and maybe a sheet of their covariates, with columns named as in training."""
+        extra = None if sheet is None else read_columns(sheet, self.columns, "the sheet")
+        table = Table(read_columns(features, self.columns), extra, self.columns)
+        return table.without_absent_roles()
 
-        Covariates come from the rows, or from `sheet`. See `predict_table` for the rest.
-        """
-        predictors = self.training.predictors
-        others = [
-            *LEADING,
-            *self.columns.values(),
-            *(c.name for c in predictors.covariates),
-        ]
-        table = Rows(rows, predictors.features, others)
-        return self.predict_table(table, confidence, sheet=sheet, uncertain=uncertain)
-
-    def predict_table(
-        self,
-        features: Cells,
-        confidence: float = 0.95,
-        *,
-        sheet: Cells | None = None,
-        uncertain: bool = False,
+    def answers(
+        self, table: Table, confidence: float = 0.95, uncertain: bool = False
     ) -> list[Answer]:
         """An answer for each row of a feature table. A row that cannot be predicted says why.
 
@@ -131,7 +96,6 @@ class Model:
         `uncertain` cases are like the unlabeled pool of `s3vm`, and get a score only.
         """
         self.check(confidence, uncertain)
-        table = Table(features, sheet, self.columns).without_absent_roles()
         who = Identities(table)
         values, problems = self._read(table, who)
         answers = {row: Answer(table.ids[row], error=why) for row, why in problems.items()}
@@ -157,13 +121,18 @@ class Model:
             return []
         floors = Prediction(np.array([*self.classes, ""]), np.append(self._floors, 1)[None])
         stuck = np.array(self.classes)[floors.sets(confidence)[0, :-1]]
-        notes = {
-            f"The model has too few cases to ever exclude {listed(stuck)} at {confidence * 100:g}% "
-            "confidence.": len(stuck) > 0,
-            "Confidence holds for cases like the labeled ones. For cases like the unlabeled ones, "
-            "go by the score, or add --uncertain.": self.method.semi_supervised,
-        }
-        return list(filter(notes.get, notes))
+        cautions = []
+        if len(stuck):
+            cautions.append(
+                f"The model has too few cases to ever exclude {listed(stuck)} at "
+                f"{confidence * 100:g}% confidence."
+            )
+        if self.method.semi_supervised:
+            cautions.append(
+                "Confidence holds for cases like the labeled ones. For cases like the unlabeled "
+                "ones, go by the score, or add --uncertain."
+            )
+        return cautions
 
     def _read(self, table: Table, who: Identities) -> tuple[np.ndarray, dict[int, str]]:
         """Each row's predictors, and why some rows cannot be used."""
@@ -235,15 +204,14 @@ class Model:
         low = np.maximum(1 - confidence, self._floors) + 1e-12  # A small class allows no less.
         for place, exam in enumerate(exams):
             answer = next(conformal) if sure[place] else Answer()
-            odd = bool(answer.p) and (list(answer.p.values()) <= low).all()
+            odd = bool(answer.p and (list(answer.p.values()) <= low).all())
             notes = {
-                UNLIKE: odd,
                 f"the mean of {len(exam.rows)} pictures": len(exam.rows) > 1,
                 "a training case, so this answer is optimistic": seen[place],
                 "an uncertain case, which gets a score only": not sure[place],
                 f"missing, and filled in: {listed(columns[gaps[place]], 3)}": gaps[place].any(),
             }
-            answers.append(replace(answer, notes="; ".join(filter(notes.get, notes))))
+            answers.append(replace(answer, unlike=odd, notes=tuple(filter(notes.get, notes))))
         if not self.method.semi_supervised:
             return answers
         scores = self._scorer.decision_function(means)

@@ -1,24 +1,24 @@
 """The model file: a ZIP archive of one JSON description and plain arrays of numbers."""
 
-import json
 import zipfile
 import zlib
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, Literal
 
+import msgspec
 import numpy as np
 
 from plaquecp.cohort.predictors import Covariate, Predictors
 from plaquecp.cohort.recipe import Recipe
+from plaquecp.columns import feature_groups
 from plaquecp.errors import InputError
-from plaquecp.io.atomic import replacing
 from plaquecp.models.method import Method, Training
-from plaquecp.models.model import Model
+from plaquecp.models.model import TrainedModel
+from plaquecp.settings import Settings
 from plaquecp.version import __version__
 
-FORMAT = "plaquecp model"
-VERSION = 2
+VERSION = 3
 MAX_BYTES = 512 * 2**20
 """Of the unpacked archive: about 98,000 cases of 680 features."""
 
@@ -27,114 +27,140 @@ _MAX_DESCRIPTION_BYTES = 16 * 2**20
 _NUMBER = "<f8"
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, OverflowError),
-    *(ValueError, LookupError, TypeError, AttributeError),
+    *(ValueError, LookupError, TypeError),
 )
+_GROUPS_BEFORE_3 = ("texture", "spectra", "shape", "clinical")
 
 
-def save_model(model: Model, path: str | Path) -> None:
-    """Write a model. The same cohort and method give the same bytes."""
+class Header(msgspec.Struct):
+    format: Literal["plaquecp model"]
+    version: int
+
+
+class Description(Header):
+    """`model.json`. A field with a default is missing from earlier versions."""
+
+    written_by: str
+    method: dict[str, Any]
+    classes: tuple[str, ...]
+    positive: str | None
+    features: tuple[str, ...]
+    covariates: tuple[Covariate, ...]
+    recipe: Recipe | None
+    clinical: tuple[str, ...]
+    columns: dict[str, str]
+    average_sideless: bool
+    simulated: bool = False
+    feature_groups: tuple[str, ...] = ()
+    settings: Settings | None = None
+    """All of them, so that no later default changes how the model measures a scan."""
+
+
+def write_model(model: TrainedModel, file: BinaryIO) -> None:
+    """The same cohort and method give the same bytes."""
     training = model.training
-    description = {
-        "format": FORMAT,
-        "version": VERSION,
-        "written_by": f"plaquecp {__version__}",
-        "method": asdict(model.method),
-        "classes": training.classes,
-        "positive": training.positive,
-        **asdict(training.predictors),
-        "recipe": model.recipe and asdict(model.recipe),
-        "clinical": list(model.clinical),
-        "columns": dict(model.columns),
-        "average_sideless": model.average_sideless,
-        "simulated": model.simulated,
-    }
-    arrays = {
-        "values": training.values,
-        "cases": np.column_stack(
-            [training.labels, training.patients, training.exams, *model.clinical.values()]
-        ),
-        "pool": training.pool,
-    }
+    description = Description(
+        format="plaquecp model",
+        version=VERSION,
+        written_by=f"plaquecp {__version__}",
+        method=asdict(model.method),
+        classes=training.classes,
+        positive=training.positive,
+        features=training.predictors.features,
+        covariates=training.predictors.covariates,
+        recipe=model.recipe,
+        clinical=tuple(model.clinical),
+        columns=dict(model.columns),
+        average_sideless=model.average_sideless,
+        simulated=model.simulated,
+        feature_groups=training.predictors.feature_groups,
+        settings=model.settings if model.recipe else None,
+    )
+    cases = [training.labels, training.patients, training.exams, *model.clinical.values()]
+    arrays = {"values": training.values, "cases": np.column_stack(cases), "pool": training.pool}
     if sum(array.size * 8 for array in arrays.values()) > MAX_BYTES - _MAX_DESCRIPTION_BYTES:
         raise InputError(
-            f"{path}: the model would pass the limit of {MAX_BYTES >> 20} MB. "
+            f"The model would pass the limit of {MAX_BYTES >> 20} MB. "
             "Train on fewer cases, or on fewer columns with --features."
         )
-    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
-        # A bare ZipInfo carries no clock time.
-        archive.writestr(zipfile.ZipInfo(_DESCRIPTION), json.dumps(description, indent=1))
-        for name, array in arrays.items():
-            archive.writestr(
-                zipfile.ZipInfo(f"{name}.f64"), array.astype(_NUMBER, copy=False).tobytes()
-            )
+    members = {_DESCRIPTION: msgspec.json.format(msgspec.json.encode(description), indent=1)}
+    members |= {f"{name}.f64": array.astype(_NUMBER).tobytes() for name, array in arrays.items()}
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content)  # A bare ZipInfo has no clock time.
 
 
-def load_model(path: str | Path) -> Model:
+def read_model(path: str | Path) -> TrainedModel:
     """Read a model of this or an earlier version. Nothing in the file is run."""
-    with open(path, "rb") as file:
-        try:
+    try:
+        file = open(path, "rb")  # noqa: SIM115 - A missing file is not a damaged one.
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from None
+    try:
+        with file:
             if Path(path).stat().st_size > MAX_BYTES:
                 raise InputError(f"it is over the limit of {MAX_BYTES >> 20} MB")
             with zipfile.ZipFile(file) as archive:
-                return _model(archive)
-        except InputError as error:
-            raise InputError(
-                f"{path} cannot be used as a model: {str(error).rstrip('.')}."
-            ) from None
-        except _DAMAGE as error:
-            raise InputError(
-                f"{path} is not a plaquecp model, or is damaged ({error}). "
-                "Copy it again, or make one with `plaquecp train`."
-            ) from None
+                return _model(archive, _description(archive))
+    except InputError as error:
+        raise InputError(f"{path} cannot be used as a model: {str(error).rstrip('.')}.") from None
+    except _DAMAGE as error:
+        raise InputError(
+            f"{path} is not a plaquecp model, or is damaged ({error}). "
+            "Copy it again, or make one with `plaquecp train`."
+        ) from None
 
 
-def _model(archive: zipfile.ZipFile) -> Model:
+def _description(archive: zipfile.ZipFile) -> Description:
+    """The description, as the current version would hold it."""
     if (
         sum(member.file_size for member in archive.infolist()) > MAX_BYTES
         or archive.getinfo(_DESCRIPTION).file_size > _MAX_DESCRIPTION_BYTES
     ):
         raise InputError(f"it unpacks to more than a model may ({MAX_BYTES >> 20} MB in all)")
-    about = json.loads(_member(archive, _DESCRIPTION))
-    _require(about["format"] == FORMAT, "another format")
-    if about["version"] > VERSION:
+    text = _member(archive, _DESCRIPTION)
+    if (version := msgspec.json.decode(text, type=Header).version) > VERSION:
         raise InputError(
-            f"it has version {about['version']}, and this release reads up to version {VERSION}. "
+            f"it has version {version}, and this release reads up to version {VERSION}. "
             "Upgrade plaquecp"
         )
-    if about["version"] == 1 and about["method"]["name"] == "ridge":
-        about["method"]["parameters"] |= {"edition": 1}  # Version 1 knew no other.
-    predictors = Predictors(
-        _names(about["features"]),
-        tuple(Covariate(_names([c["name"]])[0], _names(c["levels"])) for c in about["covariates"]),
-    )
-    classes, clinical = _names(about["classes"]), _names(about["clinical"])
+    about = msgspec.json.decode(text, type=Description)
+    if version == 1 and about.method["name"] == "ridge":
+        about.method["parameters"] |= {"edition": 1}  # Version 1 knew no other.
+    if version < 3:
+        groups = feature_groups(about.features)
+        about.feature_groups = tuple(g if g in _GROUPS_BEFORE_3 else "other" for g in groups)
+    if about.recipe and about.settings:
+        about.recipe = replace(about.recipe, settings=about.settings.changes())
+    return about
+
+
+def _model(archive: zipfile.ZipFile, about: Description) -> TrainedModel:
+    classes = about.classes
+    predictors = Predictors(about.features, about.covariates, about.feature_groups)
 
     def array(name: str, width: int) -> np.ndarray:
         return np.frombuffer(_member(archive, f"{name}.f64"), _NUMBER).reshape(-1, width)
 
     values, pool = (array(name, len(predictors.columns)) for name in ("values", "pool"))
-    labels, patients, exams, *measures = array("cases", 3 + len(clinical)).T
+    labels, patients, exams, *measures = array("cases", 3 + len(about.clinical)).T
     _require(len(labels) == len(values), "its arrays differ in length")
+    _require(len(set(about.features)) == len(about.feature_groups), "wrong features")
     _require(set(labels) == set(range(len(classes))) and len(classes) > 1, "wrong labels")
-    _require(list(classes) == sorted(classes), "classes out of order")
-    _require(about["positive"] in classes or len(classes) > 2, "no positive class")
+    _require(list(classes) == sorted(set(classes)), "classes out of order")
+    _require(about.positive in classes or len(classes) > 2, "no positive class")
     numbered = np.isin([patients, exams], np.arange(len(values))).all()
     _require(bool(numbered and (np.diff(exams) >= 0).all()), "wrong case numbers")
     _require(not (np.isinf(values).any() or np.isinf(pool).any()), "infinite values")
     labels, patients, exams = (numbers.astype(int) for numbers in (labels, patients, exams))
-    training = Training(
-        classes, about["positive"], predictors, values, labels, patients, exams, pool
-    )
-    recipe = about["recipe"] and Recipe(**about["recipe"])
-    _require(not recipe or isinstance(recipe.settings, str), "unreadable settings")
-    model = Model(
-        Method(**about["method"]),
-        training,
-        recipe,
-        dict(zip(clinical, measures, strict=True)),
-        {role: _names([name])[0] for role, name in about["columns"].items()},
-        bool(about["average_sideless"]),
-        bool(about.get("simulated")),
+    model = TrainedModel(
+        Method(**about.method),
+        Training(classes, about.positive, predictors, values, labels, patients, exams, pool),
+        about.recipe,
+        dict(zip(about.clinical, measures, strict=True)),
+        about.columns,
+        about.average_sideless,
+        about.simulated,
     )
     model.classifier  # noqa: B018 - Fitting checks the parameters, while the file can be named.
     return model
@@ -143,12 +169,6 @@ def _model(archive: zipfile.ZipFile) -> Model:
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:
     with archive.open(name) as member:
         return member.read(archive.getinfo(name).file_size + 1)  # Never more than was declared.
-
-
-def _names(values: Any) -> tuple[str, ...]:
-    texts = isinstance(values, list) and all(isinstance(value, str) for value in values)
-    _require(texts and len(set(values)) == len(values), "unreadable names")
-    return tuple(values)
 
 
 def _require(holds: bool, otherwise: str) -> None:

@@ -4,7 +4,6 @@ import math
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
@@ -20,15 +19,6 @@ Result = TypeVar("Result")
 CASES_PER_WORKER = 16  # Fewer do not repay starting one.
 CASES_PER_TASK = 8
 TASKS_PER_WORKER = 3
-
-
-def measure_cases(
-    cases: Sequence[Case], job: Job, jobs: int | None = None, scheduler: Any = None
-) -> Generator[Row, None, None]:
-    """The rows of `cases`, in their order."""
-    with closing(rows_by_case(cases, job, jobs, scheduler)) as results:
-        for rows in results:
-            yield from rows
 
 
 def rows_by_case(

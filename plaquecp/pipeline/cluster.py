@@ -63,7 +63,7 @@ def _runner(version: str) -> Callable[[bytes], Any]:
 
     def plaquecp_task(call: bytes) -> Any:
         try:
-            from plaquecp import __version__ as installed
+            from plaquecp.version import __version__ as installed
         except ImportError:
             installed = "no"
         if installed != version:

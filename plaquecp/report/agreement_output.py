@@ -1,11 +1,10 @@
 """An agreement as text, as JSON and as a table."""
 
-from pathlib import Path
+from pandas import DataFrame
 
 from plaquecp.cohort.names import counted
 from plaquecp.columns import Row
 from plaquecp.evaluation.agreement import MARKS, Agreement, Feature
-from plaquecp.io.tables.writing import write_table
 from plaquecp.report.layout import aligned, estimate_text, json_text
 
 
@@ -43,9 +42,9 @@ def agreement_json(result: Agreement) -> str:
     return json_text({"cases": len(result.ids), **{part: getattr(result, part) for part in parts}})
 
 
-def write_agreement(result: Agreement, path: Path) -> None:
+def agreement_frame(result: Agreement) -> DataFrame:
     """A row for each feature."""
-    write_table(map(_row, result.features), path, {"feature": str, "family": str, "cases": int})
+    return DataFrame(map(_row, result.features))
 
 
 def _row(feature: Feature) -> Row:

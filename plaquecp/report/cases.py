@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from plaquecp.case import Case
-from plaquecp.cohort.cells import Cells
 from plaquecp.cohort.exams import Identities, firsts
 from plaquecp.cohort.predictors import drop_infinities
 from plaquecp.cohort.recipe import recipes
@@ -20,7 +19,7 @@ from plaquecp.columns import Row
 from plaquecp.errors import InputError
 from plaquecp.io.atomic import replacing
 from plaquecp.models.answers import Answer
-from plaquecp.models.model import UNLIKE, Model
+from plaquecp.models.model import TrainedModel
 from plaquecp.pipeline.batch import map_cases
 from plaquecp.pipeline.job import Job
 from plaquecp.report.filenames import INDEX, page_names
@@ -39,10 +38,23 @@ _AS_PUBLISHED = (
 )
 
 
-class CasePages:
-    """Keeps each case's portrait while it is measured or read, until its answer is known."""
+@dataclass(frozen=True)
+class Facts:
+    """What a case's row tells its page."""
 
-    def __init__(self, folder: Path, model: Model, spool: Spool) -> None:
+    about: list[str]
+    """The patient, the side and the visit, as far as they are known."""
+    numbers: dict[str, float]
+    normalized: bool | None
+    """None where the table does not say."""
+    scaled: bool
+    simulated: bool
+
+
+class CasePages:
+    """Keeps each scan's portrait while it is measured, until its answer is known."""
+
+    def __init__(self, folder: Path, model: TrainedModel, spool: Spool) -> None:
         self._folder, self._model, self._spool = folder, model, spool
         self._reference = Reference(model)
 
@@ -51,16 +63,13 @@ class CasePages:
     ) -> Iterator[list[Row]]:
         """Measure scans, and have the same workers make their pictures."""
         job = replace(job, families=tuple(dict.fromkeys([*job.families, "morph", "clinical"])))
-        work = partial(portray_case, job=job, columns=self._reference.columns)
-        with closing(map_cases(work, cases, jobs)) as done:
+        with closing(map_cases(partial(portray_case, job=job), cases, jobs)) as done:
             for plaques in done:
                 for _, portrait in plaques:
                     self._spool.append(portrait)
                 yield [row for row, _ in plaques]
 
-    def read(self, features: Cells, sheet: Cells | None) -> None:
-        """Take the cases from a feature table, which has no pictures."""
-        table = Table(features, sheet, self._model.columns).without_absent_roles()
+    def _facts(self, table: Table) -> Iterator[Facts]:
         who, images, columns = Identities(table), table.provenance("image"), self._reference.columns
         spelled = {
             c: name for c, name in zip(columns, table.spellings(columns), strict=True) if name
@@ -68,19 +77,20 @@ class CasePages:
         values = table.matrix(list(spelled.values()))[0]
         drop_infinities(values)
         for row, recipe in enumerate(recipes(table)):
-            portrait = Portrait(
+            # A page's thresholds and units are the model's.
+            alike = not self._model.recipe or recipe.settings == self._model.recipe.settings
+            yield Facts(
                 [who.patients[row], who.sides[row], who.visits[row]],
-                dict(zip(spelled, values[row].tolist(), strict=True)),
+                dict(zip(spelled, values[row].tolist(), strict=True)) if alike else {},
                 recipe.normalized if table.is_ours else None,
                 recipe.scaled,
                 any_simulated([table.ids[row], images[row]]),
             )
-            if self._model.recipe and recipe.settings != self._model.recipe.settings:
-                portrait.numbers = {}  # A page's thresholds and units are the model's.
-            self._spool.append(portrait)
 
-    def write(self, answers: Sequence[Answer], confidence: float, cautions: list[str]) -> Path:
-        """Write the pages, given an answer for each portrait. Returns the path of their index."""
+    def write(
+        self, table: Table, answers: Sequence[Answer], confidence: float, cautions: list[str]
+    ) -> Path:
+        """Write a page for each row of the table. Returns the path of their index."""
         names, model = page_names(answer.id for answer in answers), self._model
         for name in names:
             _keep_if_foreign(self._folder / name)
@@ -93,40 +103,40 @@ class CasePages:
             "cautions": cautions,
         }
         simulated, far = model.simulated, []
-        for place, (name, answer) in enumerate(zip(names, answers, strict=True)):
-            page = self._page(answer, self._spool[place])
+        for place, facts in enumerate(self._facts(table)):
+            portrait = self._spool[place] if len(self._spool) else Portrait()
+            page = self._page(answers[place], facts, portrait)
             simulated |= page["simulated"]
             far.append(page["far"])
-            with replacing(self._folder / name) as file:
+            with replacing(self._folder / names[place]) as file:
                 render(file, "case", **shared, **page)
         with replacing(self._folder / INDEX) as file:
             cases = zip(names, answers, far, strict=True)
             render(file, "index", **shared, title="Predictions", simulated=simulated, cases=cases)
         return self._folder / INDEX
 
-    def _page(self, answer: Answer, portrait: Portrait) -> dict[str, Any]:
-        reference, numbers, compared = self._reference, portrait.numbers, not answer.error
+    def _page(self, answer: Answer, facts: Facts, portrait: Portrait) -> dict[str, Any]:
+        reference, numbers, compared = self._reference, facts.numbers, not answer.error
         standings = reference.standings(numbers, compared)
         return {
             "title": answer.id,
-            "simulated": portrait.simulated or self._model.simulated,
+            "simulated": facts.simulated or self._model.simulated,
             "answer": answer,
-            "unlike": UNLIKE in answer.notes,
-            "notes": answer.notes.removeprefix(UNLIKE).removeprefix("; "),
-            "case": portrait,
+            "case": facts,
+            "portrait": portrait,
             "key": color_key(reference.settings),
             "scale_bar": _scale_bar(portrait.width_mm),
             "groups": reference.groups,
-            "spectra": reference.spectra(numbers, portrait.scaled, compared),
+            "spectra": reference.spectra(numbers, facts.scaled, compared),
             "standings": standings,
             "far": [each.measure.name for each in standings if each.far_outside],
             "shares": [(c.split("_")[1], numbers[c]) for c in SHARES if numbers.get(c, -1) >= 0],
-            "as_published": portrait.normalized and _as_published(reference.settings),
+            "as_published": facts.normalized and _as_published(reference.settings),
         }
 
 
 @contextmanager
-def case_pages(folder: Path, model: Model) -> Iterator[CasePages]:
+def case_pages(folder: Path, model: TrainedModel) -> Iterator[CasePages]:
     """A place that pages cannot go to is refused before the work on them starts."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file; --report takes a folder, for a page per case.")

@@ -1,10 +1,8 @@
-"""What a case's page shows of it besides the answer."""
+"""The pictures on a case's page."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from plaquecp.case import Case
-from plaquecp.cohort.simulated import any_simulated
 from plaquecp.columns import Row
 from plaquecp.pipeline.job import Job
 from plaquecp.pipeline.prepare import prepare_case
@@ -16,13 +14,8 @@ SIZE = (640, 320)
 
 @dataclass
 class Portrait:
-    about: list[str]
-    """The patient, the side and the visit, as far as they are known."""
-    numbers: dict[str, float]
-    normalized: bool | None
-    """None where the table does not say."""
-    scaled: bool
-    simulated: bool
+    """Empty for a case that comes from a table."""
+
     urls: dict[str, str] = field(default_factory=dict)
     ratio: float = 1
     """Of the pictures' width to their height."""
@@ -31,19 +24,12 @@ class Portrait:
     colored_share: float = 0
 
 
-def portray_case(case: Case, job: Job, columns: Sequence[str]) -> list[tuple[Row, Portrait]]:
+def portray_case(case: Case, job: Job) -> list[tuple[Row, Portrait]]:
     """The work of one worker: each plaque's feature row, and its portrait."""
     found = []
     for prepared in prepare_case(case, job):
         row = full_row(prepared, job)
-        portrait = Portrait(
-            [str(row[name]) for name in ("patient", "side", "visit")],
-            {name: float(row[name] or 0) for name in columns if name in row},
-            row["normalization"] != "none",
-            row["px_per_mm"] is not None,
-            any_simulated([row["id"], row["image"]]),
-            colored_share=float(row["colored_share"] or 0),
-        )
+        portrait = Portrait(colored_share=float(row["colored_share"] or 0))
         if pictures := pictures_of(prepared, job.settings, SIZE, with_layers=True):
             portrait.urls, portrait.width_mm = pictures.urls(), pictures.width_mm
             width, height = pictures.images["scan"].size

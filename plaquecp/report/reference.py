@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from plaquecp.cohort.exams import averaged, firsts
-from plaquecp.models.model import Model
+from plaquecp.models.model import TrainedModel
 from plaquecp.report.measures import MEASURES, Measure, measure_of
 from plaquecp.report.palette import GRAY, class_color
-from plaquecp.settings import DEFAULTS, Settings
+from plaquecp.settings import DEFAULTS
 
 SHARES = tuple(name for name in MEASURES if name.endswith("_share"))
 SHOWN = tuple(name for name in MEASURES if name not in (*SHARES, "clinical_dwa_count"))
@@ -74,7 +74,7 @@ class Spectrum:
 
 
 class Reference:
-    def __init__(self, model: Model | None) -> None:
+    def __init__(self, model: TrainedModel | None) -> None:
         """Without a model there is no cohort, and a case stands alone."""
         self.settings, self.shown = DEFAULTS, list(SHOWN)
         self.groups: list[tuple[str, str]] = []
@@ -130,9 +130,9 @@ class Reference:
     def _spectrum_columns(self, image: str) -> list[str]:
         return [f"morph_{image}_pdf_{scale:02}" for scale in range(self.settings.morph_scales)]
 
-    def _learn(self, model: Model) -> None:
+    def _learn(self, model: TrainedModel) -> None:
         training, classes = model.training, model.classes
-        self.settings = Settings.from_changes(model.recipe.settings if model.recipe else "")
+        self.settings = model.settings
         means = averaged(
             np.column_stack([training.values, *model.clinical.values()]), training.exams
         )

@@ -16,6 +16,9 @@ class Spool:
         self._starts.append(self._file.seek(0, os.SEEK_END))
         pickle.dump(item, self._file)
 
+    def __len__(self) -> int:
+        return len(self._starts)
+
     def __getitem__(self, place: int) -> Any:
         self._file.seek(self._starts[place])
         return pickle.load(self._file)

@@ -7,10 +7,10 @@ from matplotlib.figure import Figure
 
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.exams import averaged
-from plaquecp.evaluation.comparisons import Comparisons, compare_predictors
+from plaquecp.evaluation.comparisons import Comparisons
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.metrics import CONFIDENCES
-from plaquecp.evaluation.paper import PaperTables, Watch
+from plaquecp.evaluation.paper import PaperTables
 from plaquecp.report.charts import chart_url, drawing, forest
 from plaquecp.report.measures import MEASURES
 from plaquecp.report.methods import evaluation_methods, paper_methods
@@ -20,15 +20,7 @@ from plaquecp.report.study_charts import study_figures
 from plaquecp.report.text import GRID_CAUTION, cohort_notes, confounder_lines
 
 
-def write_study_page(file: BinaryIO, result: Evaluation | PaperTables, watch: Watch) -> None:
-    """`watch` wraps the further evaluations that the page needs, for progress."""
-    if isinstance(result, PaperTables):
-        _paper_page(file, result)
-    else:
-        _default_page(file, result, compare_predictors(result, watch))
-
-
-def _default_page(file: BinaryIO, result: Evaluation, comparisons: Comparisons) -> None:
+def write_study_page(file: BinaryIO, result: Evaluation, comparisons: Comparisons) -> None:
     cohort, size = result.cohort, len(result.cohort.classes)
     calls = np.zeros((size, size), int)
     np.add.at(calls, (result.truth.labels, result.p.argmax(axis=1)), 1)
@@ -44,7 +36,7 @@ def _default_page(file: BinaryIO, result: Evaluation, comparisons: Comparisons) 
     )
 
 
-def _paper_page(file: BinaryIO, result: PaperTables) -> None:
+def write_paper_page(file: BinaryIO, result: PaperTables) -> None:
     render(
         file,
         "paper",

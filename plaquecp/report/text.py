@@ -7,13 +7,16 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from plaquecp.cohort.cohort import Cohort
+from plaquecp.cohort.exams import firsts
 from plaquecp.cohort.names import counted, listed
+from plaquecp.cohort.predictors import Predictors
 from plaquecp.evaluation.confounders import Confounder
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.metrics import CONFIDENCES, Discrimination, Metrics
 from plaquecp.evaluation.paper import Grid, PaperTables
 from plaquecp.models.answers import Answer
 from plaquecp.models.method import Method
+from plaquecp.models.model import TrainedModel
 from plaquecp.models.scores import resembled
 from plaquecp.report.layout import aligned, estimate_text
 from plaquecp.stats.intervals import Estimate
@@ -88,16 +91,29 @@ def cohort_lines(cohort: Cohort, method: Method) -> list[str]:
     )
     patients = counted(len(set(cohort.patients[cohort.labeled])), "patient")
     lines.append(f"Labeled: {counted(sum(sizes), 'case')} of {patients}: {classes}")
-    features, covariates = cohort.predictors.features, cohort.predictors.covariates
-    names = dict.fromkeys(f.partition("_")[0] for f in features) if cohort.recipe else features
-    line = f"Predictors: {counted(len(features), 'feature')} ({listed(names, 12)})"
-    return [*lines, line + (f" and {listed(c.name for c in covariates)}" if covariates else "")]
+    return [*lines, _predictors_line(cohort.predictors, cohort.recipe is not None)]
 
 
 def method_line(method: Method) -> str:
     given = [f"{name}={value}" for name, value in method.parameters.items() if value is not None]
     rule = "pooled" if method.pooled else "label-conditional"
     return f"Method: {', '.join([method.name, *given])}; {rule} p-values"
+
+
+def model_text(model: TrainedModel) -> str:
+    training = model.training
+    sizes = np.bincount(training.labels[firsts(training.exams)])
+    classes = ", ".join(f"{size:,} {name}" for name, size in zip(model.classes, sizes, strict=True))
+    cases = counted(sum(sizes), "simulated case" if model.simulated else "case")
+    predictors = _predictors_line(training.predictors, model.recipe is not None)
+    return _paragraphs([f"A model of {cases}: {classes}", predictors, method_line(model.method)])
+
+
+def _predictors_line(predictors: Predictors, by_family: bool) -> str:
+    features, covariates = predictors.features, predictors.covariates
+    names = dict.fromkeys(f.partition("_")[0] for f in features) if by_family else features
+    line = f"Predictors: {counted(len(features), 'feature')} ({listed(names, 12)})"
+    return line + (f" and {listed(c.name for c in covariates)}" if covariates else "")
 
 
 def cohort_notes(cohort: Cohort) -> list[str]:

@@ -12,7 +12,7 @@ from plaquecp.cohort.reading import read_cohort
 from plaquecp.evaluation import paper
 from plaquecp.evaluation.evaluate import evaluate
 from plaquecp.models.method import Method
-from plaquecp.models.model import Model
+from plaquecp.models.model import TrainedModel
 from plaquecp.models.trajectories import changes, trace
 from plaquecp.report.export import as_json
 from plaquecp.report.text import evaluation_text, paper_text
@@ -28,8 +28,8 @@ def test_evaluation_measures_what_a_model_would_say_of_a_new_patient(read, name)
     table.loc[table.patient > 25, "label"] = ""
     result = evaluate(read(table), Method(name))
     for patient in (3, 20):
-        model = Model.train(read(table[table.patient != patient]), Method(name))
-        answer = model.predict(table[table.patient == patient].to_dict("records"))[0]
+        model = TrainedModel.train(read(table[table.patient != patient]), Method(name))
+        answer = model.answers(model.table(table[table.patient == patient]))[0]
         assert answer.p == result.answers()[patient].p
 
 
@@ -51,7 +51,7 @@ def test_every_row_keeps_its_place_among_the_answers(read):
     table.loc[1, "error"], table.loc[2, "label"] = "no outline", ""
     answers = evaluate(read(table)).answers()
     assert [answer.id for answer in answers] == table.id.tolist()
-    assert (answers[1].error, answers[2].notes, answers[2].p) == ("no outline", "no label", {})
+    assert (answers[1].error, answers[2].remarks, answers[2].p) == ("no outline", "no label", {})
 
 
 def test_three_classes_have_recalls_and_no_sensitivity(read):

@@ -1,0 +1,102 @@
+"""The one path by which new cases reach a model: as a table, or as scans measured like its own."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+from pandas import DataFrame
+
+from plaquecp.api.extraction import CASE_LIST, RowCollector, Sources, as_paths, case_list
+from plaquecp.api.messages import tell, with_progress
+from plaquecp.case import UNRELATED, Case, Study
+from plaquecp.cohort.names import counted, listed
+from plaquecp.cohort.table import Table, read_columns
+from plaquecp.columns import Row
+from plaquecp.errors import InputError
+from plaquecp.io.studies.finding import is_sheet
+from plaquecp.io.tables.sheets import TableSource
+from plaquecp.models.model import TrainedModel
+from plaquecp.pipeline.job import Job
+from plaquecp.pipeline.prepare import Prepared
+from plaquecp.pipeline.rows import full_row
+
+Measure = Callable[[Sequence[Case], Job], Iterator[list[Row]]]
+
+
+def job_like(model: TrainedModel, job: Job) -> Job:
+    """A job that measures as in training, and sets aside what the training scans did not have."""
+    if not model.recipe:
+        raise InputError(
+            "The model's features came from another tool, so scans cannot be measured for it. "
+            "Give a feature table from that tool."
+        )
+    return replace(
+        job,
+        families=model.families,
+        settings=model.settings,
+        use_references=model.recipe.normalized,
+        use_scale=model.recipe.scaled,
+    )
+
+
+def feature_table(
+    model: TrainedModel, cases: "TableSource | Sources", sheet: "TableSource | None"
+) -> Table | None:
+    """The cases, if they are given as a feature table; None if as scans or case lists."""
+    if isinstance(cases, DataFrame):
+        wanted = [covariate.name for covariate in model.training.predictors.covariates]
+        return model.table(
+            cases if sheet is not None else with_listed_columns(cases, wanted), sheet
+        )
+    sources = as_paths(cases)
+    for source in filter(is_sheet, sources):
+        table = model.table(source, sheet)
+        features = model.training.predictors.features
+        if model.recipe is None or any(table.spellings(["table_version", *features])):
+            if len(sources) > 1:
+                raise InputError(f"{source} is a feature table; predict one table at a time.")
+            return table
+    return None
+
+
+def measured_study(
+    model: TrainedModel,
+    sources: list[Path],
+    study: Study,
+    job: Job,
+    sheet: "TableSource | None",
+    measure: Measure,
+) -> Table:
+    """Measure a study's scans for a model. Covariates come from `sheet`, else the case list."""
+    job = job_like(model, job)
+    tell(
+        f"{counted(len(files), 'file')} passed over ({why}): {listed(files, 3)}."
+        for why, files in study.passed_over.items()
+        if why != UNRELATED
+    )
+    if not job.use_references:
+        tell(["The model's training scans were not normalized, so these are not either."])
+    done = with_progress(measure(study.cases, job), len(study.cases), "Measuring")
+    rows = RowCollector(chain.from_iterable(done))
+    return model.table(rows.frame(), case_list(sources) if sheet is None else sheet)
+
+
+def measured_plaques(
+    model: TrainedModel, plaques: Iterable[Prepared], job: Job, sheet: "TableSource | None" = None
+) -> Table:
+    """The same for plaques that are in memory, prepared by the `job` from `job_like`."""
+    return model.table(RowCollector(full_row(plaque, job) for plaque in plaques).frame(), sheet)
+
+
+def with_listed_columns(table: TableSource, wanted: Iterable[str]) -> TableSource:
+    """Give a DataFrame from `extract` the wanted columns that only its case list has."""
+    if not isinstance(table, DataFrame) or CASE_LIST not in table.attrs:
+        return table
+    own = read_columns(table, {})
+    missing = [name for name in wanted if not own.find(name)]
+    if not missing:
+        return table
+    joined = Table(own, read_columns(table.attrs[CASE_LIST], {}), {})
+    columns = filter(None, map(joined.column, missing))
+    return table.assign(**{column.name: column.text() for column in columns})

@@ -1,0 +1,145 @@
+"""The options that several calls share: which cohort to make of a table, and by which method."""
+
+import inspect
+import json
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from plaquecp.errors import InputError
+
+if TYPE_CHECKING:
+    from plaquecp.cohort.request import Request
+    from plaquecp.io.tables.sheets import TableSource
+
+Names = str | Iterable[str] | None
+Pairs = Mapping[str, Any] | Names
+Call = TypeVar("Call", bound=Callable[..., Any])
+
+
+def study_options(
+    *,
+    labels: "TableSource | None" = None,
+    method: str | None = None,
+    set: Pairs = None,
+    pooled: bool = False,
+    features: Names = None,
+    ignore: Names = None,
+    covariates: Names = None,
+    positive: str | None = None,
+    merge: Pairs = None,
+    unlabeled: Names = None,
+    min_follow_up: float | None = None,
+    id_column: str | None = None,
+    label_column: str | None = None,
+    patient_column: str | None = None,
+    side_column: str | None = None,
+    visit_column: str | None = None,
+    site_column: str | None = None,
+    follow_up_column: str | None = None,
+    later_outcome_column: str | None = None,
+) -> "tuple[Request, dict[str, Any]]":
+    """The request for a cohort, and those arguments of `Method` that were given.
+
+    Other Parameters
+    ----------------
+    labels : DataFrame or path, optional
+        A sheet of labels and other clinical columns.
+    method : str, optional
+        `ridge` (the default), `knn`, `nb`, `svm`, `ann` or `s3vm`.
+    set : dict, optional
+        Parameters of the method, such as `{"k": 7}`.
+    pooled : bool
+        Bound the error overall, not for each class.
+    features, ignore : str or list of str, optional
+        Families, columns or patterns to use, or to leave out. By default, all are used.
+    covariates : str or list of str, optional
+        Clinical columns to add.
+    positive : str, optional
+        The class that means disease or an event.
+    merge : dict, optional
+        Labels to join, such as `{"symptomatic": ["stroke", "TIA"]}`.
+    unlabeled : str or list of str, optional
+        Labels that count as no label.
+    min_follow_up : float, optional
+        Event-free cases followed for less count as unlabeled.
+    id_column, label_column, patient_column, side_column : str, optional
+        The column with that role, where it has none of the usual names.
+    visit_column, site_column, follow_up_column, later_outcome_column : str, optional
+        Likewise.
+    """
+    from plaquecp.cohort.request import Request
+
+    columns = {
+        "id": id_column,
+        "label": label_column,
+        "patient": patient_column,
+        "side": side_column,
+        "visit": visit_column,
+        "site": site_column,
+        "follow-up": follow_up_column,
+        "later-outcome": later_outcome_column,
+    }
+    merged: dict[str, tuple[str, ...]] = {}
+    for new, olds in _pairs(merge, "--merge", "symptomatic=stroke,TIA"):
+        merged[new] = merged.get(new, ()) + items(olds)
+    request = Request(
+        labels=labels,
+        columns={role: name for role, name in columns.items() if name},
+        features=items(features),
+        ignore=items(ignore),
+        covariates=items(covariates),
+        positive=None if positive is None else str(positive),
+        merge=merged,
+        unlabeled=items(unlabeled),
+        min_follow_up=min_follow_up,
+    )
+    parameters = {name: _value(text) for name, text in _pairs(set, "--set", "k=7")}
+    given = {"name": method, "parameters": parameters, "pooled": pooled}
+    return request, {name: value for name, value in given.items() if value}
+
+
+def with_options(shared: Callable[..., Any]) -> Callable[[Call], Call]:
+    """Show the keywords of `shared`, and their documentation, in place of a call's `**options`."""
+
+    def decorate(call: Call) -> Call:
+        signature = inspect.signature(call)
+        *own, _ = signature.parameters.values()
+        parameters = [*own, *inspect.signature(shared).parameters.values()]
+        call.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+        call.__annotations__ = call.__annotations__ | shared.__annotations__
+        section = (inspect.getdoc(shared) or "").partition("\n\n")[2]
+        head, examples, tail = (inspect.getdoc(call) or "").partition("Examples\n")
+        call.__doc__ = f"{head}{section}\n\n{examples}{tail}".strip()
+        return call
+
+    return decorate
+
+
+def items(names: Names) -> tuple[str, ...]:
+    """The entries of an option that takes a list, or text with commas, or a list of such text."""
+    if names is None:
+        return ()
+    texts = [names] if isinstance(names, str) or not isinstance(names, Iterable) else names
+    return tuple(item for text in texts for item in map(str.strip, str(text).split(",")) if item)
+
+
+def _pairs(given: Pairs, option: str, example: str) -> list[tuple[str, Any]]:
+    if isinstance(given, Mapping):
+        return [(str(name), value) for name, value in given.items()]
+    pairs = []
+    for text in [given] if isinstance(given, str) else given or ():
+        name, _, value = map(str.strip, text.partition("="))
+        if not name or not value:
+            raise InputError(f"{option} takes a form like {example}, not {text}.")
+        pairs.append((name, value))
+    return pairs
+
+
+def _value(given: Any) -> Any:
+    """A parameter as a plain value, which a model file can hold."""
+    if not isinstance(given, str):
+        return given.item() if hasattr(given, "item") else given
+    with suppress(ValueError):
+        return json.loads(given)
+    return float(given) if given.replace(".", "", 1).isdecimal() else given

@@ -1,0 +1,200 @@
+"""Results as users hold them. Each shows itself as text, JSON, figures and a page.
+
+The views are in `report`, which is loaded only when one is asked for.
+"""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from pandas import DataFrame
+
+from plaquecp.api.messages import public_call, spelled, with_progress
+from plaquecp.api.outputs import checked_output, opened
+from plaquecp.evaluation.agreement import Agreement
+from plaquecp.evaluation.comparisons import Comparisons, compare_predictors
+from plaquecp.evaluation.evaluate import Evaluation
+from plaquecp.evaluation.metrics import Metrics
+from plaquecp.evaluation.paper import PaperTables
+from plaquecp.models.answers import answers_frame
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Shown(ABC):
+    """Something that reads the same on a terminal and in a notebook."""
+
+    @abstractmethod
+    def text(self) -> str:
+        """What the command prints."""
+
+    def __repr__(self) -> str:
+        return spelled(self.text())
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(repr(self))}</pre>"
+
+
+class Reportable(Shown):
+    @abstractmethod
+    def write_page(self, file: BinaryIO) -> None: ...
+
+    @public_call()
+    def report(self, path: str | Path) -> None:
+        """Write the page, with its figures, as one HTML file."""
+        with opened(checked_output(path, "page", [])) as file:
+            assert file
+            self.write_page(file)
+
+
+class Result(Reportable):
+    """How well labels were predicted for patients that the model had not seen.
+
+    Attributes
+    ----------
+    details : Evaluation
+        All that was found, with the cohort and the method.
+
+    Examples
+    --------
+    >>> import plaquecp
+    >>> result = plaquecp.evaluate(plaquecp.extract("sample_images/", families="clinical"))
+    >>> auc = result.metrics.auc
+    >>> auc.low < auc.value < auc.high
+    True
+    >>> result.figures()["roc"].savefig("roc.pdf")
+    >>> result.report("study.html")
+    """
+
+    def __init__(self, details: Evaluation) -> None:
+        self.details = details
+
+    @property
+    def metrics(self) -> Metrics:
+        """`accuracy`, `sensitivity`, `specificity` and `auc`, each a `value` with the `low` and
+        `high` end of its 95% interval; and in `levels`, certainty and error at each confidence."""
+        return self.details.metrics
+
+    @cached_property
+    def predictions(self) -> DataFrame:
+        """Each row's held-out answer: the columns of `Model.predict`, and `label`."""
+        found = self.details
+        scored = found.method.semi_supervised
+        return answers_frame(found.answers(), found.cohort.classes, labeled=True, scored=scored)
+
+    def text(self) -> str:
+        """What `plaquecp evaluate` prints."""
+        from plaquecp.report.text import evaluation_text
+
+        return evaluation_text(self.details)
+
+    def json(self) -> str:
+        """What `plaquecp evaluate --json` prints."""
+        from plaquecp.report.export import as_json
+
+        return as_json(self.details)
+
+    def figures(self) -> "dict[str, Figure]":
+        """The matplotlib figures of the study page, by name."""
+        from plaquecp.report.study_charts import study_figures
+
+        return study_figures(self.details, self._comparisons)
+
+    def write_page(self, file: BinaryIO) -> None:
+        from plaquecp.report.study import write_study_page
+
+        write_study_page(file, self.details, self._comparisons)
+
+    @cached_property
+    def _comparisons(self) -> Comparisons:
+        return compare_predictors(self.details, with_progress)
+
+
+class PaperResult(Reportable):
+    """A study's own Tables 2 to 5 of Lambrou et al. (2012).
+
+    Attributes
+    ----------
+    details : PaperTables
+        Its `grids` hold the metrics of every setting.
+
+    Examples
+    --------
+    >>> import plaquecp
+    >>> table = plaquecp.extract("sample_images/", families="sf")
+    >>> [grid.features for grid in plaquecp.evaluate(table, protocol="paper").details.grids]
+    ['texture']
+    """
+
+    def __init__(self, details: PaperTables) -> None:
+        self.details = details
+
+    def text(self) -> str:
+        """The tables, as the command prints them."""
+        from plaquecp.report.text import paper_text
+
+        return paper_text(self.details)
+
+    def json(self) -> str:
+        """The same as JSON."""
+        from plaquecp.report.export import as_json
+
+        return as_json(self.details)
+
+    def write_page(self, file: BinaryIO) -> None:
+        from plaquecp.report.study import write_paper_page
+
+        write_paper_page(file, self.details)
+
+
+class AgreementResult(Reportable):
+    """How well two readers agree, feature by feature.
+
+    Attributes
+    ----------
+    details : Agreement
+        All that was found, with the paired values.
+
+    Examples
+    --------
+    >>> import plaquecp
+    >>> tables = (plaquecp.extract("sample_images/", families="sf", grow=n) for n in (0, 1))
+    >>> list(plaquecp.agreement(*tables).figures())
+    ['icc', 'bland_altman']
+    """
+
+    def __init__(self, details: Agreement) -> None:
+        self.details = details
+
+    @cached_property
+    def table(self) -> DataFrame:
+        """A row for each feature: its ICC, consistency, bias and limits, with 95% intervals."""
+        from plaquecp.report.agreement_output import agreement_frame
+
+        return agreement_frame(self.details)
+
+    def text(self) -> str:
+        """What `plaquecp agreement` prints."""
+        from plaquecp.report.agreement_output import agreement_text
+
+        return agreement_text(self.details)
+
+    def json(self) -> str:
+        """What `plaquecp agreement --json` prints."""
+        from plaquecp.report.agreement_output import agreement_json
+
+        return agreement_json(self.details)
+
+    def figures(self) -> "dict[str, Figure]":
+        """The matplotlib figures of the agreement page, by name."""
+        from plaquecp.report.agreement import agreement_figures
+
+        return agreement_figures(self.details)
+
+    def write_page(self, file: BinaryIO) -> None:
+        from plaquecp.report.agreement import write_agreement_page
+
+        write_agreement_page(file, self.details)

@@ -1,0 +1,179 @@
+"""The calls that take whole feature tables: `evaluate`, `train` and `agreement`."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from plaquecp.api.messages import log, public_call, spelled, tell, with_progress
+from plaquecp.api.model import Model
+from plaquecp.api.new_cases import with_listed_columns
+from plaquecp.api.options import Names, items, study_options, with_options
+from plaquecp.api.outputs import checked_output, opened, write_frame
+from plaquecp.api.results import AgreementResult, PaperResult, Result
+from plaquecp.cohort.cohort import Cohort
+from plaquecp.cohort.reading import read_cohort
+from plaquecp.cohort.request import Request
+from plaquecp.errors import InputError
+from plaquecp.evaluation import confounders
+from plaquecp.evaluation.agreement import compare
+from plaquecp.evaluation.evaluate import evaluate as evaluate_cohort
+from plaquecp.evaluation.paper import paper_tables
+from plaquecp.io.tables.sheets import TableSource
+from plaquecp.models.method import Method
+from plaquecp.models.model import TrainedModel
+from plaquecp.report import text
+
+
+@public_call()
+@with_options(study_options)
+def evaluate(
+    table: TableSource,
+    *,
+    protocol: Literal["default", "paper"] = "default",
+    predictions: str | Path | None = None,
+    report: str | Path | None = None,
+    **options: Any,
+) -> Result | PaperResult:
+    """Test how well features predict labels, with each patient held out in turn.
+
+    Parameters
+    ----------
+    table : DataFrame or path
+        A feature table, from `extract` or from any other tool.
+    protocol : {"default", "paper"}
+        `paper` gives Tables 2 to 5 of Lambrou et al. (2012), over their full grids.
+    predictions : path, optional
+        Also write each case's held-out result to this table.
+    report : path, optional
+        Also write the study page to this HTML file.
+
+    Returns
+    -------
+    Result
+        It shows itself in a notebook. The paper's protocol gives a `PaperResult`.
+
+    Examples
+    --------
+    >>> import plaquecp
+    >>> result = plaquecp.evaluate(plaquecp.extract("sample_images/"), covariates=["age"])
+    >>> result.metrics.cases, len(result.predictions)
+    (60, 60)
+    """
+    request, given = study_options(**options)
+    method = Method(**given)
+    if protocol not in ("default", "paper"):
+        raise InputError(f"--protocol is default or paper, not {protocol!r}.")
+    if protocol == "paper" and (given.keys() - {"pooled"} or request.covariates or predictions):
+        raise InputError(
+            "--protocol paper runs its own methods on its own features, so it takes no --method, "
+            "--set, --covariates or --predictions."
+        )
+    predictions = checked_output(predictions, "table", [table, request.labels])
+    with opened(checked_output(report, "page", [table, request.labels])) as page:
+        cohort = _cohort(table, request)
+        result: Result | PaperResult
+        if protocol == "paper":
+            result = PaperResult(paper_tables(cohort, with_progress))
+        else:
+            result = Result(evaluate_cohort(cohort, method))
+            if predictions:
+                write_frame(result.predictions, predictions)
+        tell(result.details.notes)
+        if page:
+            result.write_page(page)
+    return result
+
+
+@public_call()
+@with_options(study_options)
+def train(table: TableSource, *, output: str | Path | None = None, **options: Any) -> Model:
+    """Make a model of a labeled table. It holds the training features, but no ids or paths.
+
+    Parameters
+    ----------
+    table : DataFrame or path
+        A feature table, from `extract` or from any other tool.
+    output : path, optional
+        Also save the model to this file.
+
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
+    >>> import plaquecp
+    >>> plaquecp.train(plaquecp.extract("sample_images/"), features="texture").classes
+    ('asymptomatic', 'symptomatic')
+    """
+    request, given = study_options(**options)
+    method = Method(**given)
+    output = checked_output(output, "model", [table, request.labels])
+    cohort = _cohort(table, request)
+    model = Model(TrainedModel.train(cohort, method))
+    tell(model.trained.classifier.notes_)
+    log.info(
+        "%s", spelled("\n".join([*text.cohort_lines(cohort, method), text.method_line(method)]))
+    )
+    for warning in text.confounder_lines([c for c in confounders.check(cohort) if c.suspect]):
+        log.warning("%s", spelled(warning))
+    if output:
+        model.save(output)
+        log.info("Wrote %s. It holds the training features.", spelled(str(output)))
+    return model
+
+
+@public_call()
+def agreement(
+    first: TableSource,
+    second: TableSource,
+    *,
+    features: Names = None,
+    id_column: str | None = None,
+    output: str | Path | None = None,
+    report: str | Path | None = None,
+) -> AgreementResult:
+    """Compare two readers' tables of the same cases: ICC and limits of agreement.
+
+    Parameters
+    ----------
+    first, second : DataFrame or path
+        The feature tables.
+    features : str or list of str, optional
+        Families, columns or patterns to compare. By default, all.
+    id_column : str, optional
+        The column of ids, where it has none of the usual names.
+    output : path, optional
+        Also write a row for each feature to this table.
+    report : path, optional
+        Also write a page with Bland-Altman figures to this HTML file.
+
+    Returns
+    -------
+    AgreementResult
+
+    Examples
+    --------
+    >>> import plaquecp
+    >>> drawn = plaquecp.extract("sample_images/", families="clinical")
+    >>> grown = plaquecp.extract("sample_images/", families="clinical", grow=1)
+    >>> table = plaquecp.agreement(drawn, grown).table.set_index("feature")
+    >>> bool(table.loc["clinical_area_mm2", "bias"] > 0)
+    True
+    """
+    output = checked_output(output, "table", [first, second])
+    with opened(checked_output(report, "page", [first, second])) as page:
+        result = AgreementResult(compare(first, second, items(features), id_column))
+        tell(result.details.notes)
+        if output:
+            write_frame(result.table, output)
+        if page:
+            result.write_page(page)
+    return result
+
+
+def _cohort(table: TableSource, request: Request) -> Cohort:
+    if request.labels is None:
+        table = with_listed_columns(table, [*request.covariates, *request.columns.values()])
+    cohort = read_cohort(table, request)
+    tell(text.cohort_notes(cohort))
+    return cohort
