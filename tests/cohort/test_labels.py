@@ -35,6 +35,16 @@ def test_a_label_cannot_merge_two_ways(read):
         read(foreign(), merge={"a": ("symptomatic",), "b": ("symptomatic",)})
 
 
+@pytest.mark.parametrize("error", ["#NULL!", "#N/A", "#VALUE!", "#DIV/0!", "#BEZUG!", "Err:502"])
+def test_an_error_value_is_no_label(read, error):
+    cohort = read(foreign().assign(label=["yes", "no", error, "no"] * 10))
+    assert (cohort.classes, cohort.unlabeled_counts) == (("no", "yes"), {"no label": 10})
+
+
+def test_an_error_value_is_no_patient(read):
+    assert len({exam.patient for exam in read(foreign().assign(patient="#NULL!")).exams}) == 40
+
+
 def test_na_is_a_class_until_declared_unlabeled(read):
     table = foreign().assign(label=["yes", "no", "NA", "no"] * 10)
     assert "--unlabeled 'NA'" in " ".join(read(table).notes)

@@ -25,6 +25,8 @@ _DOCUMENTS = frozenset(
     {".csv", ".tsv", ".xlsx", ".xls", ".parquet", ".html", ".pdf", ".md", ".toml", ".xml", ".py"}
 )
 
+_LONGEST_PATH = 4096
+
 
 class File(NamedTuple):
     folder: str
@@ -132,6 +134,8 @@ class Listing:
         return [one for one in paths or [path] if os.path.isfile(one)]
 
     def _folders_like(self, path: str) -> list[str]:
+        if len(path) > _LONGEST_PATH:
+            return []
         parents, names = [path], []
         while not os.path.isdir(parents[0]) and os.path.basename(parents[0]):
             parents[0], name = os.path.split(parents[0])

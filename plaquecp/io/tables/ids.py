@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from plaquecp.io.filenames import fold, without_ending
 from plaquecp.io.tables.formulas import restore
 
+_DEEPEST = 32
+
 Claims = dict[str, list[str]]
 """For each of their names, the ids of ours that it could mean."""
 
@@ -50,8 +52,8 @@ def _stem(name: str) -> str:
 
 
 def _number(name: str) -> str:
-    whole = re.fullmatch(r"0*(\d+)(\.0)?", stem := _stem(name))
-    return whole[1] if whole else stem
+    whole = re.fullmatch(r"(\d+)(\.0)?", stem := _stem(name))
+    return (whole[1].lstrip("0") or "0") if whole else stem
 
 
 def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
@@ -72,7 +74,7 @@ def _by(key: Callable[[str], str]) -> Callable[[list[str], list[str]], Claims]:
 
 
 def _tails(path: str) -> list[str]:
-    parts = path.split("/")
+    parts = path.rsplit("/", _DEEPEST)
     return ["/".join(parts[start:]) for start in range(1, len(parts))]
 
 

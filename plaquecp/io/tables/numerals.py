@@ -9,10 +9,10 @@ import numpy as np
 
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "-", "–", "—", ".", "?"}
-    | {"missing", "unknown", "not available", "not applicable"}
+    | {"missing", "unknown", "not available", "not applicable", "#null!"}
 )
 
-_DECIMAL = re.compile(r"[+-]?(?:\d+([.,])?\d*|([.,])\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+_DECIMAL = re.compile(r"[+-]?(?:\d+(?:([.,])\d*)?|([.,])\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '’])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?", re.ASCII)
 _TWO_WAYS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}", re.ASCII)
 _QUANTITY = re.compile(r"[<>≤≥~]?\s*[+-]?[\d.,]*\d\s*(%|°|[μmc]m[23^]?|px(/mm)?|y|yrs?|years?)?")

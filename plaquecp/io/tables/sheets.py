@@ -24,6 +24,8 @@ TableSource: TypeAlias = "str | Path | pd.DataFrame"
 MAX_BYTES = 1 << 31
 _UNNAMED = re.compile(r"|Unnamed: \d+|__index_level_\d+__")
 _UNIT = re.compile(r"\(\D*\)|\[\D*\]|[%-]|[µμmc]m[2²]?|px(/mm)?|years?|a\.u\.")
+_ERROR = re.compile(r"#[¡¿]?[^\W\d][\w/]*[!?]|#(N/[ABD]|NV|Н/Д)|Err:\d{3}")
+"""`#NULL!`, `#DIV/0!` and their kin from SPSS, Excel and LibreOffice, also translated."""
 _FOOTER = re.compile(r"((grand )?totals?|sum|mean|average|median):?|```", re.IGNORECASE)
 
 
@@ -68,7 +70,9 @@ class Sheet:
         return next((column for column in columns if any(as_text(self._column(column)))), None)
 
     def text(self, column: str) -> list[str]:
-        return list(as_text(self._column(column)))
+        """A column's cells. A spreadsheet's error value, such as `#N/A`, is an empty one."""
+        cells = as_text(self._column(column))
+        return ["" if cell and _ERROR.fullmatch(cell) else cell for cell in cells]
 
     def is_numeric(self, column: str) -> bool:
         """Whether a column holds numbers. A typo among them counts, for `numbers` to report."""

@@ -6,6 +6,7 @@ import pytest
 
 from plaquecp.errors import InputError
 from plaquecp.io.tables import grid
+from plaquecp.io.tables.ids import match_ids
 from plaquecp.io.tables.sheets import read_sheet
 from plaquecp.io.tables.writing import ENDINGS, write_table
 
@@ -82,6 +83,14 @@ def test_an_endless_line_is_refused(tmp_path, text, limit):
     (tmp_path / "t.csv").write_text(text)
     with pytest.raises(InputError, match=limit):
         read_sheet(tmp_path / "t.csv")
+
+
+@pytest.mark.parametrize("unit", ["1", "0", "a/", '"', "1,"])
+def test_a_very_long_cell_is_read(tmp_path, unit):
+    cell = unit * 200_000 + "x"  # Work that grows with the square would take minutes.
+    write_table([{"id": cell, "x": 1}, {"id": "b", "x": 2}], path := tmp_path / "t.csv")
+    assert (read_sheet(path).text("id"), outcome(path)) == ([cell, "b"], "read")
+    assert match_ids([cell, "b"], ["c", "b"]) == [[], [1]]
 
 
 @pytest.mark.parametrize("ending", ENDINGS)

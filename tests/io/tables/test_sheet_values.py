@@ -28,6 +28,7 @@ def column(tmp_path):
         (["1.234,5", "1\u00a0234,5", "1'234.5"], "1", [1234.5] * 3),
         (["１２.５", "−3"], "1", [12.5, -3]),
         (["n/a", "NaN", "-", "#N/A", "1"], "1", [np.nan] * 4 + [1]),
+        (["#NULL!", "1"], "1", [np.nan, 1]),
     ],
 )
 def test_numbers(column, cells, beside, values):
