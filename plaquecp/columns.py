@@ -22,6 +22,7 @@ PROVENANCE = {
     "px_per_mm": float,  # The scan's own scale, across; empty where unknown.
     "px_per_mm_down": float,
     "colored_share": float,
+    "marked_share": float,  # What white and gray calipers and lettering hide.
     "settings": str,  # `Settings.changes()`: empty for the defaults.
     "table_version": int,
     "notes": str,

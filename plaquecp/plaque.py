@@ -28,7 +28,7 @@ class Plaque:
     mask: np.ndarray
     px_per_mm: float | None = None
     overlay: np.ndarray | None = None
-    """Pixels that color hides. They count for size and shape, and for nothing else."""
+    """Pixels that color or marks hide. They count for size and shape, but have no gray level."""
     lumen_edge: np.ndarray | None = None
     """The pixels of the rim that face the lumen, where a lumen is marked."""
 
@@ -46,7 +46,7 @@ class Plaque:
             if (layer := getattr(self, name)) is not None:
                 object.__setattr__(self, name, layer[region.box] & region.mask)
         if self.overlay is not None and not self.tissue.any():
-            raise InputError("color hides the whole plaque")
+            raise InputError("color or marks hide the whole plaque")
         object.__setattr__(
             self,
             "pixels",

@@ -99,8 +99,9 @@ def _remarks(row: Row, values: Iterable[float]) -> list[str]:
     lines = [remarks[str(row["normalization"])]]
     if not str(row["outline"]).lower().endswith(".json"):
         lines.append(f"Outline: {os.path.basename(str(row['outline']))}.")
-    if row["colored_share"]:
-        lines.append(f"Color hides {row['colored_share']:.0%} of the plaque.")
+    for what, column in {"Color": "colored_share", "Calipers or lettering": "marked_share"}.items():
+        if row[column]:
+            lines.append(f"{what} left out: {100 * float(row[column] or 0):.2g}% of the plaque.")
     reasons = dict.fromkeys(value.reason for value in values if isinstance(value, Undefined))
     for note in filter(None, [str(row["notes"]), *reasons]):
         lines.append(f"{note[:1].upper()}{note[1:]}.")

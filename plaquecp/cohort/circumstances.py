@@ -17,12 +17,14 @@ _TEXT = {
 def circumstances(table: Table) -> dict[str, np.ndarray]:
     """What each row says about how its picture was taken and stored."""
     found = {name: np.array(table.provenance(column), object) for name, column in _TEXT.items()}
-    scale, width, height = (
+    scale, width, height, colored, marked = (
         column.numbers() if column and column.is_numeric() else np.full(len(table), np.nan)
-        for name in ("px_per_mm", "image_width", "image_height")
+        for name in ("px_per_mm", "image_width", "image_height", "colored_share", "marked_share")
         for column in [table.column_of(table.sheet, name)]
     )
     found |= {"scale": scale, "picture size": width * height}
+    for name, share in {"color on the plaque": colored, "calipers or lettering": marked}.items():
+        found[name] = np.select([share > 0, share == 0], ["yes", "no"], "").astype(object)
     if site := table.role("site"):
         found[site.name] = np.array(list(map(folded, site.text())), object)
     return found

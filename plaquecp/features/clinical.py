@@ -5,6 +5,7 @@ import math
 import cv2
 import numpy as np
 
+from plaquecp.features.bridging import bridged
 from plaquecp.features.geometry import length, thickness
 from plaquecp.features.levels import histogram, median
 from plaquecp.features.undefined import Undefined
@@ -40,7 +41,7 @@ def _sizes(plaque: Plaque, settings: Settings) -> dict[str, float]:
     scale = plaque.px_per_mm
     if scale is None:
         return dict.fromkeys(SIZES, NO_SCALE)
-    _, white = _pieces(plaque.pixels >= settings.clinical_white_from, connectivity=8)
+    _, white = _pieces(plaque, bridged(plaque) >= settings.clinical_white_from, connectivity=8)
     white = white[1:][white[1:] / scale**2 >= settings.clinical_white_area_mm2]
     return {
         "area_mm2": np.count_nonzero(plaque.mask) / scale**2,
@@ -57,8 +58,8 @@ def _juxtaluminal_black_area(plaque: Plaque, scale: float, settings: Settings) -
         return NO_LUMEN
     if not plaque.lumen_edge.any():
         return LUMEN_APART
-    black = plaque.tissue & (plaque.pixels < settings.clinical_black_below)
-    labels, areas = _pieces(_cut_channels(black, settings.clinical_channel_mm * scale), 4)
+    black = plaque.mask & (bridged(plaque) < settings.clinical_black_below)
+    labels, areas = _pieces(plaque, _cut_channels(black, settings.clinical_channel_mm * scale), 4)
     touching = labels[plaque.lumen_edge]
     return areas[touching[touching > 0]].max(initial=0) / scale**2
 
@@ -73,7 +74,7 @@ def _cut_channels(image: np.ndarray, width: float) -> np.ndarray:
     return cv2.dilate(centers, disc, anchor=(mirrored, mirrored)).view(bool)
 
 
-def _pieces(image: np.ndarray, connectivity: int) -> tuple[np.ndarray, np.ndarray]:
-    """Number the connected pieces from 1, and give the area under each number."""
+def _pieces(plaque: Plaque, image: np.ndarray, connectivity: int) -> tuple[np.ndarray, np.ndarray]:
+    """Number the connected pieces from 1, and give the area of tissue under each number."""
     count, labels = cv2.connectedComponents(image.view(np.uint8), connectivity=connectivity)
-    return labels, np.bincount(labels[image], minlength=count)
+    return labels, np.bincount(labels[image & plaque.tissue], minlength=count)

@@ -2,9 +2,10 @@
 
 from functools import lru_cache
 
+import cv2
 import numpy as np
 
-from plaquecp.features.levels import LEVELS, histogram
+from plaquecp.features.bridging import bridged
 from plaquecp.plaque import Plaque
 from plaquecp.settings import DEFAULTS, Settings
 
@@ -13,14 +14,13 @@ ANGLES = (0, 45, 90, 135)
 
 def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
     """Split the variance by frequency and by direction."""
-    counts = histogram(plaque)
-    area = counts.sum()
-    height, width = plaque.pixels.shape
+    pixels, area = bridged(plaque), np.count_nonzero(plaque.mask)
+    height, width = pixels.shape
     rows, columns = (
         1 << (max(side, settings.fps_min_size) - 1).bit_length() for side in (height, width)
     )
-    centered = plaque.pixels - counts @ LEVELS / area
-    centered *= plaque.tissue
+    centered = pixels - cv2.sumElems(pixels)[0] / area
+    centered *= plaque.mask
     spectrum = np.zeros((rows, columns // 2 + 1), complex)
     np.fft.rfft(centered, columns, out=spectrum[:height])
     np.fft.fft(spectrum, axis=0, out=spectrum)

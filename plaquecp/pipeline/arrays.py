@@ -38,7 +38,7 @@ def measure(
     anchors = references(
         scan, _sample(blood, "blood", scan), _sample(adventitia, "adventitia", scan)
     )
-    plaque, colored = standardize(
+    plaque, overlay = standardize(
         scan,
         _region(mask, "mask", scan),
         anchors,
@@ -47,8 +47,12 @@ def measure(
         job.settings,
     )
     features = measure_plaque(plaque, job.families, job.settings)
-    if colored:
-        features.notes.append(f"color hides {colored:.1%} of the plaque")
+    if overlay.colored_share:
+        features.notes.append(f"color hides {overlay.colored_share:.1%} of the plaque")
+    if overlay.marked_share:
+        features.notes.append(
+            f"calipers or lettering hide {overlay.marked_share:.1%} of the plaque"
+        )
     return features
 
 

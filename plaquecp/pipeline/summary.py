@@ -30,6 +30,7 @@ class Summary:
                 self._flags["with no scale"] += row["px_per_mm"] is None
                 self._flags["with lossy compression"] += row["compression"] == "lossy"
                 self._flags["with color left out"] += bool(row["colored_share"])
+                self._flags["with calipers or lettering left out"] += bool(row["marked_share"])
             yield row
 
     @property

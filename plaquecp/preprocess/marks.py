@@ -17,6 +17,8 @@ _STROKE, _LEVEL_LINE = 5, 25
 """The least length of an edge that runs along the beam, and of a line that runs across it."""
 _REACH = 6
 """How far around an edge the grain of the tissue is judged."""
+_LEAST_AREA = 200
+"""A smaller region holds too little tissue to judge an edge by."""
 _BODY = np.ones((5, 5), np.uint8)
 """Whatever holds this square is no stroke, however bright: calcium, say."""
 _EDGE, _STARK_EDGE, _RIDGE = 1, 2, 4
@@ -24,7 +26,7 @@ _EDGE, _STARK_EDGE, _RIDGE = 1, 2, 4
 
 def find_marks(levels: np.ndarray, inside: np.ndarray, lossy: bool = False) -> np.ndarray | None:
     """The pixels of `inside` that marks and their fringes cover, in 8-bit `levels`; or None."""
-    seeds = _sure_ink(levels, inside)
+    seeds = _sure_ink(levels, inside) if np.count_nonzero(inside) >= _LEAST_AREA else None
     if seeds is None:
         return None
     ink = int(np.median(levels[seeds]))
@@ -35,7 +37,7 @@ def find_marks(levels: np.ndarray, inside: np.ndarray, lossy: bool = False) -> n
     strokes = levels > cv2.LUT(ground, np.minimum(bar, 255).astype(np.uint8))
     crossings = _spread(seeds, 4) & (levels >= ink - 2) & (levels <= ink + 2)
     pieces = ((seeds | strokes | crossings) & inside).view(np.uint8)
-    for x, y in cv2.findNonZero(seeds.view(np.uint8)).reshape(-1, 2).tolist():
+    for x, y in cv2.findNonZero(seeds.view(np.uint8)).reshape(-1, 2).astype(int).tolist():
         if pieces[y, x] == 1:
             cv2.floodFill(pieces, None, (x, y), (2,), flags=8)
     # Ink of several levels was smoothed or compressed, which disturbs the tissue farther out.
@@ -68,7 +70,7 @@ def _long_pieces(flags: np.ndarray, extent: int, least: int) -> np.ndarray:
     if np.count_nonzero(flags) < least:
         return np.zeros(flags.shape, bool)
     _, pieces, sizes, _ = cv2.connectedComponentsWithStats(flags)
-    return (flags > 0) & (sizes[:, extent] >= least).take(pieces)
+    return (flags > 0) & (sizes[:, extent] >= least).take(np.asarray(pieces, np.int32))
 
 
 def _spread(pixels: np.ndarray, reach: int) -> np.ndarray:

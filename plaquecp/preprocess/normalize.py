@@ -4,7 +4,7 @@ import numpy as np
 
 from plaquecp.errors import InputError
 from plaquecp.preprocess.depth import white_level
-from plaquecp.preprocess.overlay import colored_pixels
+from plaquecp.preprocess.overlay import find_overlay
 from plaquecp.scan import Region, Scan
 from plaquecp.settings import Settings
 
@@ -36,10 +36,13 @@ def references(
 def _level(scan: Scan, sample: float | Region, name: str) -> float:
     if not isinstance(sample, Region):
         return float(sample)
-    colored = colored_pixels(scan, sample)
-    levels = scan.gray(sample.box)[sample.mask if colored is None else sample.mask & ~colored]
+    gray = scan.gray(sample.box)
+    hidden = find_overlay(scan, sample, gray).hidden
+    levels = gray[sample.mask if hidden is None else sample.mask & ~hidden]
     if not levels.size:
-        raise InputError(f"color hides the whole {name} sample; mark it where the scan is gray")
+        raise InputError(
+            f"color or marks hide the whole {name} sample; take it where the scan is clear"
+        )
     return float(np.median(levels))
 
 

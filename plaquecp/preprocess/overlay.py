@@ -1,8 +1,11 @@
-"""Finding color that is not tissue: Doppler, a burned-in tracing, calipers."""
+"""Finding what hides the tissue: Doppler, a burned-in tracing, calipers, lettering."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from plaquecp.preprocess.depth import full_scale
+from plaquecp.preprocess.marks import find_marks
 from plaquecp.scan import Region, Scan
 
 STRONG = 40
@@ -10,6 +13,30 @@ STRONG = 40
 
 _LIT = 16
 _SAMPLES = 20_000
+
+
+class Overlay(NamedTuple):
+    """What hides parts of a region."""
+
+    hidden: np.ndarray | None
+    """In the shape of the region's mask. None if nothing is."""
+    colored_share: float
+    marked_share: float
+
+
+def find_overlay(scan: Scan, region: Region, levels: np.ndarray) -> Overlay:
+    """Strong color, and white or gray marks in the rest. `levels` is the gray of its box."""
+    colored = colored_pixels(scan, region)
+    if levels.dtype != np.uint8:
+        levels = np.nan_to_num(levels * (255 / (full_scale(scan) or 1)))
+        levels = levels.round().clip(0, 255).astype(np.uint8)
+    marked = find_marks(
+        levels, region.mask if colored is None else region.mask & ~colored, scan.lossy
+    )
+    found = [part for part in (colored, marked) if part is not None]
+    area = np.count_nonzero(region.mask)
+    shares = (0.0 if part is None else np.count_nonzero(part) / area for part in (colored, marked))
+    return Overlay(np.logical_or.reduce(found) if found else None, *shares)
 
 
 def colored_pixels(scan: Scan, region: Region) -> np.ndarray | None:

@@ -8,12 +8,14 @@ from plaquecp.errors import InputError
 from plaquecp.plaque import Plaque, check_size
 from plaquecp.preprocess.nearest import facing, grown, rim_of, widened
 from plaquecp.preprocess.normalize import References, to_8_bits
-from plaquecp.preprocess.overlay import colored_pixels
+from plaquecp.preprocess.overlay import Overlay, find_overlay
 from plaquecp.preprocess.resample import Grid
 from plaquecp.scan import Region, Scale, Scan
 from plaquecp.settings import Settings, check_scale
 
 MAX_COLORED_SHARE = 1 / 3
+MAX_HIDDEN_SHARE = 1 / 2
+"""Of color and marks together. Marks go with a fringe, which is much of a small plaque."""
 FAINT = 1e-3
 
 
@@ -24,24 +26,20 @@ def standardize(
     scale: Scale | None,
     lumen: Region | None,
     settings: Settings,
-) -> tuple[Plaque, float]:
-    """Normalize and resample what `region` holds. Also gives the share of it that color hides."""
+) -> tuple[Plaque, Overlay]:
+    """Normalize and resample what `region` holds. Also gives what hides parts of it."""
     check_size(*region.mask.shape)
     if settings.outline_grow_px:
         region = grown(region, settings.outline_grow_px, scan.shape)
     levels = scan.gray(region.box)
     if levels.dtype.kind == "f" and not np.isfinite(levels[region.mask]).all():
         raise InputError("the plaque holds pixels that are not finite numbers")
-    colored = colored_pixels(scan, region)
-    share = 0.0 if colored is None else np.count_nonzero(colored) / np.count_nonzero(region.mask)
-    if share > MAX_COLORED_SHARE:
-        raise InputError(
-            f"color hides {share:.0%} of the plaque, more than a third; export the scan without"
-            " Doppler and markings"
-        )
+    overlay = find_overlay(scan, region, levels)
+    _check_overlay(overlay)
+    hidden = overlay.hidden
     pixels = to_8_bits(scan, levels, anchors, settings)
     if scale is None:
-        return Plaque(pixels, region.mask, overlay=colored), share
+        return Plaque(pixels, region.mask, overlay=hidden), overlay
 
     for axis in scale:
         check_scale(axis)
@@ -50,9 +48,7 @@ def standardize(
     mask = grid.mask(region.mask)
     if not mask.any():
         raise InputError(f"the plaque is smaller than a pixel at {px_per_mm:g} pixels per mm")
-    overlay = lumen_edge = None
-    if colored is not None:
-        overlay = grid.mask(colored)
+    lumen_edge = None
     if lumen is not None:
         edge = _lumen_edge(region, lumen, settings.clinical_lumen_gap_mm * max(scale))
         lumen_edge = (
@@ -60,8 +56,22 @@ def standardize(
             if edge.any()
             else np.zeros_like(mask)
         )
-    tissue = region.mask if colored is None else region.mask & ~colored
-    return Plaque(grid.levels(pixels, tissue), mask, px_per_mm, overlay, lumen_edge), share
+    tissue = region.mask if hidden is None else region.mask & ~hidden
+    hidden = None if hidden is None else grid.mask(hidden)
+    return Plaque(grid.levels(pixels, tissue), mask, px_per_mm, hidden, lumen_edge), overlay
+
+
+def _check_overlay(overlay: Overlay) -> None:
+    if overlay.colored_share > MAX_COLORED_SHARE:
+        raise InputError(
+            f"color hides {overlay.colored_share:.0%} of the plaque, more than a third; export the"
+            " scan without Doppler and markings"
+        )
+    if (share := overlay.colored_share + overlay.marked_share) > MAX_HIDDEN_SHARE:
+        raise InputError(
+            f"calipers, lettering or color hide {share:.0%} of the plaque, more than half; export"
+            " the scan without them"
+        )
 
 
 def _lumen_edge(region: Region, lumen: Region, gap: float) -> np.ndarray:

@@ -23,7 +23,8 @@ def flags_of(prepared: Prepared, features: Features) -> Flags:
     assert scan and region and plaque
     levels, area = plaque.pixels[plaque.tissue], np.count_nonzero(region.mask)
     pieces = cv2.connectedComponents(region.mask.view(np.uint8))[0] - 1
-    white, hidden = np.count_nonzero(levels == 255) / len(levels), float(row["colored_share"] or 0)
+    white = np.count_nonzero(levels == 255) / len(levels)
+    colored, marked = (float(row[share] or 0) for share in ("colored_share", "marked_share"))
     drawn = row["outline"] not in ("cut-out", "nonzero", "whole")
     at_edge = any(
         own.start == 0 or own.stop == side for own, side in zip(region.box, scan.shape, strict=True)
@@ -31,7 +32,8 @@ def flags_of(prepared: Prepared, features: Features) -> Flags:
     reasons = dict.fromkeys(note.partition(": ")[2] for note in features.notes)
     undefined = [why for why in reasons if why not in (NO_SCALE.reason, NO_LUMEN.reason)]
     checks = (
-        ("Color left out", hidden > 0, f"{100 * hidden:.2g}% of the plaque"),
+        ("Color left out", colored > 0, f"{100 * colored:.2g}% of the plaque"),
+        ("Calipers or lettering left out", marked > 0, f"{100 * marked:.2g}% of the plaque"),
         ("Outline in pieces", pieces > 1, str(pieces)),
         ("Outline reaches the scan's edge", drawn and at_edge, ""),
         ("Very few pixels", area < FEW_PIXELS, str(area)),

@@ -34,6 +34,8 @@ def suspects(cohort):
         ("compression", np.where(MOSTLY, "lossy", "lossless"), "compression"),
         ("px_per_mm", 15 + 5 * MOSTLY + np.arange(CASES) / 100, "scale"),
         ("image_height", np.where(MOSTLY, 480, 1024), "picture size"),
+        ("marked_share", MOSTLY * np.linspace(0.001, 0.1, CASES), "calipers or lettering"),
+        ("colored_share", MOSTLY * 0.02, "color on the plaque"),
         ("clinic", np.where(MOSTLY, 1, 2), "clinic"),
     ],
 )
