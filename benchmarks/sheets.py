@@ -38,8 +38,7 @@ def tables(folder, count):
         report(f"write {count} x 680 {ending}", partial(write, path))
         report(f"read {ending}", lambda path=path: read_sheet(path).numbers(NAMES))
     report("pandas: write .csv", partial(frame.to_csv, folder / "pandas.csv"))
-    exactly = partial(pd.read_csv, folder / "table.csv", float_precision="round_trip")
-    report("pandas: read .csv, floats exact", exactly)
+    report("pandas: read .csv", partial(pd.read_csv, folder / "table.csv"))
 
 
 def listing(folder, count):

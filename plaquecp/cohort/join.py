@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable, Mapping
 
-from plaquecp.cohort.cells import Cells, find, find_role, known_text
+from plaquecp.cohort.cells import find_role, known_text
 from plaquecp.cohort.names import folded, is_identifier, listed, side_key
 from plaquecp.errors import InputError
 from plaquecp.io.tables.ids import match_ids
+from plaquecp.io.tables.sheets import Sheet
 
 Matches = list[list[int]]
 
 
 def join(
-    table: Cells, ids: list[str], sheet: Cells, named: Mapping[str, str]
+    table: Sheet, ids: list[str], sheet: Sheet, named: Mapping[str, str]
 ) -> tuple[str, Matches]:
     """The sheet's column that names the cases, and the sheet's rows for each of the table's.
 
@@ -19,10 +20,10 @@ def join(
     """
     patients = known_text(table, find_role(table, "patient", named))
     people = find_role(sheet, "patient", named)
-    if "id" in named and (usual := find(sheet, [named["id"]])):
+    if "id" in named and (usual := sheet.filled(named["id"])):
         columns = [usual]
     else:
-        usual = find(sheet, ["id"])
+        usual = sheet.filled("id")
         # Any text may match an id, but an age would match a number by chance.
         columns = [usual] if usual else []
         columns += [
@@ -32,7 +33,7 @@ def join(
             if not (column == people and any(patients))  # Patient 3 need not be case 3.
         ]
     by_id = _best(ids, sheet, columns)
-    images = known_text(table, find(table, ["image"]))
+    images = known_text(table, table.filled("image"))
     by_image = None if by_id and all(by_id[1]) else _best(images, sheet, columns)
     found = by_id or by_image or _best(patients, sheet, filter(None, [people or usual]))
     if not found:
@@ -49,7 +50,7 @@ def join(
     return column, _narrowed(matches, table, sheet, named)
 
 
-def _best(names: list[str], sheet: Cells, columns: Iterable[str]) -> tuple[str, Matches] | None:
+def _best(names: list[str], sheet: Sheet, columns: Iterable[str]) -> tuple[str, Matches] | None:
     """The column that matches the most names, unless another matches about as many differently."""
     found = {column: match_ids(names, sheet.text(column)) for column in columns if any(names)}
     hits = {column: sum(map(bool, matches)) for column, matches in found.items()}
@@ -68,7 +69,7 @@ def _clash(first: Matches, second: Matches) -> bool:
     return any(a and b and set(a).isdisjoint(b) for a, b in zip(first, second, strict=True))
 
 
-def _narrowed(matches: Matches, table: Cells, sheet: Cells, named: Mapping[str, str]) -> Matches:
+def _narrowed(matches: Matches, table: Sheet, sheet: Sheet, named: Mapping[str, str]) -> Matches:
     """Drop matches of the other side, and choose among several by the visit."""
     for role, spelled, from_count in (("side", side_key, 1), ("visit", folded, 2)):
         ours, theirs = (

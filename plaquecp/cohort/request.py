@@ -13,7 +13,7 @@ class Request:
     labels: "TableSource | None" = None
     """A sheet that gives the labels, and maybe other columns, in place of the table."""
     columns: Mapping[str, str] = field(default_factory=dict)
-    """The column that plays each role of `names.ROLES`."""
+    """The column that plays each role of `io.tables.roles.ROLES`."""
     features: tuple[str, ...] = ()
     """Families, columns or patterns to predict from; empty for every feature."""
     ignore: tuple[str, ...] = ()

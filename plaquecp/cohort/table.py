@@ -5,33 +5,26 @@ from functools import cached_property
 
 import numpy as np
 
-from plaquecp.cohort.cells import (
-    Cells,
-    Column,
-    find,
-    find_role,
-    known,
-    known_text,
-    spellings,
-)
+from plaquecp.cohort.cells import Column, find_role, known, known_text
 from plaquecp.cohort.join import Matches, join
-from plaquecp.cohort.names import ROLES, folded, listed
+from plaquecp.cohort.names import folded, listed
 from plaquecp.errors import InputError
 from plaquecp.io.tables.grid import name_key
+from plaquecp.io.tables.roles import ROLES
 from plaquecp.io.tables.sheets import Sheet, TableSource, read_sheet
 
 
 class Table:
     """Finds columns by their role or name, in the extra sheet first."""
 
-    def __init__(self, sheet: Cells, extra: Cells | None, named: Mapping[str, str]) -> None:
+    def __init__(self, sheet: Sheet, extra: Sheet | None, named: Mapping[str, str]) -> None:
         self.sheet, self.extra, self.named = sheet, extra, named
         self.taken: set[str] = set()
         """The table's columns that play a role, and so are no features."""
         self.guessed: dict[str, str] = {}
         """Roles that went to a column of another name."""
         self.is_ours = any(self.provenance("normalization")) and bool(
-            find(sheet, ["table_version", "image_format", "outline"])
+            sheet.filled("table_version", "image_format", "outline")
         )
         """Whether `extract` wrote the table."""
 
@@ -41,16 +34,16 @@ class Table:
         return Table(self.sheet, self.extra, named)
 
     def __len__(self) -> int:
-        return len(self.sheet.lines)
+        return len(self.sheet)
 
-    def column_of(self, sheet: Cells, *names: str) -> Column | None:
+    def column_of(self, sheet: Sheet, *names: str) -> Column | None:
         """The first column of one file that has one of the names and is not empty."""
-        if (name := find(sheet, names)) is None:
+        if (name := sheet.filled(*names)) is None:
             return None
         if sheet is self.sheet:
             self.taken.add(name)
             return Column(name, sheet)
-        self.taken.update(spellings(self.sheet, name))
+        self.taken.update(self.sheet.spellings(name))
         return Column(name, sheet, self._agreed_rows(sheet, name))
 
     def column(self, *names: str) -> Column | None:
@@ -85,7 +78,7 @@ class Table:
 
     def spellings(self, names: Sequence[str]) -> list[str]:
         """How the table writes each of some columns; empty for one that it lacks."""
-        return [next(iter(spellings(self.sheet, name)), "") for name in names]
+        return [next(iter(self.sheet.spellings(name)), "") for name in names]
 
     def matrix(self, names: Sequence[str]) -> tuple[np.ndarray, dict[int, str]]:
         """Some of the table's columns as numbers, and the first fault of each row that has one."""
@@ -97,12 +90,12 @@ class Table:
 
     def provenance(self, name: str) -> list[str]:
         """A column that `extract` writes; all empty in a table without it."""
-        return known_text(self.sheet, find(self.sheet, [name]))
+        return known_text(self.sheet, self.sheet.filled(name))
 
     @cached_property
     def errors(self) -> list[str]:
         """Why each row could not be measured; empty where it was."""
-        name = find(self.sheet, ["error"])
+        name = self.sheet.filled("error")
         return known_text(self.sheet, None if name and self.sheet.is_numeric(name) else name)
 
     @cached_property
@@ -135,14 +128,14 @@ class Table:
         )
 
     def _has(self, name: str) -> bool:
-        return any(find(sheet, [name]) for sheet in (self.sheet, self.extra) if sheet)
+        return any(sheet.filled(name) for sheet in (self.sheet, self.extra) if sheet)
 
     @cached_property
     def _join(self) -> tuple[str, Matches]:
         assert self.extra
         return join(self.sheet, self.ids, self.extra, self.named)
 
-    def _agreed_rows(self, extra: Cells, name: str) -> list[int]:
+    def _agreed_rows(self, extra: Sheet, name: str) -> list[int]:
         cells, agreed = extra.text(name), []
         for case, rows in zip(self.ids, self.matches, strict=True):
             filled = [row for row in rows if cells[row]]

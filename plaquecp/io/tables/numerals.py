@@ -16,17 +16,15 @@ _DECIMAL = re.compile(r"[+-]?(?:\d+(?:([.,])\d*)?|([.,])\d+)(?:[eE][+-]?\d+)?", 
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '’])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?", re.ASCII)
 _TWO_WAYS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}", re.ASCII)
 _QUANTITY = re.compile(r"[<>≤≥~]?\s*[+-]?[\d.,]*\d\s*(%|°|[μmc]m[23^]?|px(/mm)?|y|yrs?|years?)?")
+_INFINITE = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE | re.ASCII)
 _NOT_PLAIN = re.compile(r"[^0-9eE.+\-\n]")
 
 
 def looks_numeric(cells: Iterable[str]) -> bool:
     """Whether half of the filled cells or more are numbers, if need be with a unit."""
     filled = [cell for cell in map(_plain, cells) if cell.lower() not in MISSING]
-    numbers = sum(
-        bool(_DECIMAL.fullmatch(cell) or _GROUPED.fullmatch(cell) or _QUANTITY.fullmatch(cell))
-        or cell.lower() in ("inf", "-inf")
-        for cell in filled
-    )
+    forms = (_DECIMAL, _GROUPED, _QUANTITY, _INFINITE)
+    numbers = sum(any(form.fullmatch(cell) for form in forms) for cell in filled)
     return 0 < len(filled) <= 2 * numbers
 
 
@@ -75,7 +73,7 @@ def parse_numbers(
             faults[row] = (
                 f"could mean {whole}{fraction} or {whole}.{fraction}0; write it as one of those"
             )
-        elif _DECIMAL.fullmatch(cell):
+        elif _DECIMAL.fullmatch(cell) or _INFINITE.fullmatch(cell):
             values[row] = float(cell.replace(",", "."))
         elif grouped := _GROUPED.fullmatch(cell):
             values[row] = float(cell.replace(grouped[1], "").replace(",", "."))

@@ -88,14 +88,17 @@ class Sheet:
             self._refuse(faults)
         return table.T
 
-    def numbers_and_faults(self, column: str) -> tuple[np.ndarray, dict[int, str]]:
+    def numbers_and_faults(
+        self, column: str, allow_infinite: bool = False
+    ) -> tuple[np.ndarray, dict[int, str]]:
         """A column's numbers, and a message for each row whose cell is none."""
         cells = self._column(column)
         values, faults = (
             parse_numbers(cells, lambda: self._marks) if isinstance(cells, list) else (cells, {})
         )
-        for row in np.flatnonzero(np.isinf(values)).tolist():
-            faults[row] = "is not finite; correct it, or leave the cell empty"
+        if not allow_infinite:
+            for row in np.flatnonzero(np.isinf(values)).tolist():
+                faults[row] = "is not finite; correct it, or leave the cell empty"
         return values, self._located(column, faults)
 
     def dates(self, column: str) -> np.ndarray:
