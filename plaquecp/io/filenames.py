@@ -13,6 +13,7 @@ KNOWN_ENDINGS = PICTURE_ENDINGS | VOLUME_ENDINGS | OUTLINE_ENDINGS
 
 # Digits after a dot, as in a DICOM UID or in IM.001, belong to the name.
 _NAME = re.compile(r"(.+?)(\.nii\.gz|\.seg\.nrrd|\.[a-z][a-z0-9]{0,7})", re.IGNORECASE | re.DOTALL)
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
 
 
 def split_ending(name: str) -> tuple[str, str]:
@@ -28,7 +29,12 @@ def without_ending(name: str) -> str:
 
 
 def printable(text: str) -> str:
-    r"""Text that can be written as UTF-8: a stray byte of a file name becomes, say, `\xe9`."""
+    r"""Text that is safe to write as UTF-8 and to show on a terminal.
+
+    A stray byte of a file name becomes, say, `\xe9`, and a control code `\x1b`.
+    """
+    if not text.isprintable():
+        text = _CONTROL.sub(lambda code: f"\\x{ord(code[0]):02x}", text)
     if text.isascii():
         return text
     try:
