@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import islice
@@ -12,6 +13,7 @@ from plaquecp.io.tables.grid import HEADER_ROWS, Parts, check_size, count_expect
 
 MAX_LINE = 1 << 20
 _MAIL = ("utf-7", "hz")  # Plain ASCII such as CD4+CD8- can pass for these.
+_LEFT_OVER = re.compile(r'[\t;|"]|(?<!\d),(?! )|,(?![\d ])')  # Not the comma of `1,5` or `a, b`.
 _LARGE = 1 << 21
 _WIDE = 32
 """A table with more columns is one of features, which a program wrote."""
@@ -22,7 +24,6 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
 def read_csv(data: bytes, expect: Collection[str]) -> Parts:
     data = _as_utf8(data).replace(b"\0", b"")
     top = list(islice(_lines(data), HEADER_ROWS))
-    # Of equals the first wins, since a comma is the likeliest to be part of a cell.
     marks = [mark for mark in "\t;|," if any(mark in line for line in top)]
     delimiter = max(marks or ",", key=lambda mark: _fit(_split(top, mark), expect))
     first_rows = _split(top, delimiter)
@@ -70,11 +71,13 @@ def _split(lines: list[str], delimiter: str) -> list[list[str]]:
         raise InputError(f"it is not a table: {error}.") from error
 
 
-def _fit(rows: list[list[str]], expect: Collection[str]) -> tuple[int, int]:
-    """How well a delimiter split some rows: by the names that it freed, then by even widths."""
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    names = (count_expected(row[:_WIDE], expect) for row in rows if len(row) > 1)
-    return max(names, default=0), max(widths.values(), default=0)
+def _fit(rows: list[list[str]], expect: Collection[str]) -> tuple[int, float, int]:
+    """How well a delimiter split some rows: by known names, even widths and few marks left."""
+    split = [row for row in rows if any(map(str.strip, row[1:]))]
+    names = max((count_expected(row[:_WIDE], expect) for row in split), default=0)
+    even = max(Counter(map(len, split)).values(), default=0) / max(len(rows), 1)
+    cells = "\n".join(cell.strip() for row in rows for cell in row[:_WIDE])
+    return names, even, -len(_LEFT_OVER.findall(cells))
 
 
 def _rows(data: bytes, delimiter: str, above: int, width: int) -> Iterator[list[str]]:

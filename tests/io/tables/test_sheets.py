@@ -53,6 +53,21 @@ def test_one_accent_far_down(tmp_path, word, encoding):
     assert read(tmp_path, text.encode(encoding)).text("id")[-1] == word
 
 
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("n,x\t\na,1\t\n", ["n", "x"]),
+        ("n,\tx\na,\t1\n", ["n", "x"]),
+        ('n,"x;y"\na,"1;2"\n', ["n", "x;y"]),
+        ('n,x\na,"p\nq;r\ns;t\nu;v"\n', ["n", "x"]),
+        ("Area, mm;Length, mm\n1,5;2,5\n", ["Area, mm", "Length, mm"]),
+        ("Plaques, left, right\nn;x;y\na;1,5;2,5\n", ["n", "x", "y"]),
+    ],
+)
+def test_a_second_mark_is_not_taken_for_the_delimiter(tmp_path, text, columns):
+    assert read(tmp_path, text).columns == columns
+
+
 def test_a_single_column(tmp_path):
     assert read(tmp_path, "image\na b.png\nc_d.png\n").text("image") == ["a b.png", "c_d.png"]
 
@@ -132,6 +147,11 @@ class TestLargeTable:
         assert (len(sheet), sheet.is_numeric("f39")) == (60, True)
         with pytest.raises(InputError, match=r"line 53, column f39: '0\.5x'"):
             sheet.numbers(self.names)
+
+    def test_an_unclosed_quotation_mark_swallows_no_rows(self, tmp_path):
+        text = self.frame.assign(notes="a").to_csv(index=False).replace("055,a", '055,"a')
+        with pytest.raises(InputError, match="line 57 has a quotation mark"):
+            read(tmp_path, text)
 
     def test_a_file_cut_off_is_refused(self, tmp_path):
         with pytest.raises(InputError, match="cut off in line 61"):
