@@ -6,7 +6,6 @@ from plaquecp.errors import InputError
 from plaquecp.scan import Scan
 
 _DEPTHS = (16, 14, 12, 10)
-_FEW_LEVELS = 20
 
 
 def white_level(scan: Scan) -> float:
@@ -17,7 +16,7 @@ def white_level(scan: Scan) -> float:
     if pixels.dtype == bool:
         return 1.0
     is_float = pixels.dtype.kind == "f"
-    values = _telling_levels(pixels)
+    values, counts = _telling_levels(pixels)
     low, high = float(values[0]), float(values[-1])
     white = None
     if is_float and low >= -1e-4 and high <= 1 + 1e-4:
@@ -27,7 +26,7 @@ def white_level(scan: Scan) -> float:
         if low >= -0.5:
             white = 255 if 32 <= high < 255.5 else 65535 if 2**15 <= high < 2**16 else None
     elif low >= 0:
-        white = _integer_white(values, int(high), scan.white)
+        white = _integer_white(values, counts, scan.white)
     if white is None:
         raise InputError(
             f"the scan's levels run from {low:g} to {high:g}, which does not show what white is; "
@@ -35,6 +34,13 @@ def white_level(scan: Scan) -> float:
             "settings file"
         )
     return float(white)
+
+
+def white_notes(scan: Scan) -> list[str]:
+    """What a row says of a white level that had to be inferred."""
+    if scan.pixels.dtype == np.uint8 or (white := white_level(scan)) == scan.white:
+        return []
+    return [f"white was taken to be level {white:g}"]
 
 
 def full_scale(scan: Scan) -> float:
@@ -45,18 +51,25 @@ def full_scale(scan: Scan) -> float:
         return float(np.nanmax(np.abs(scan.pixels)))
 
 
-def _telling_levels(pixels: np.ndarray) -> np.ndarray:
-    """The distinct levels, less those of a few stray pixels and of lettering far above the rest."""
+def _telling_levels(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The levels and their counts, without stray extremes and lettering far above the rest."""
     levels, counts = np.unique(pixels[np.isfinite(pixels)], return_counts=True)
-    total, reached = counts.sum(), counts.cumsum()
-    strays = 1 + total // 10_000 if total > _FEW_LEVELS else 0
-    levels = levels[(reached > strays) & (reached - counts < total - strays)].astype(float)
     if not levels.size:
-        return np.zeros(1)
-    return levels[levels <= 2 * abs(levels[-1 - len(levels) // _FEW_LEVELS])]
+        return np.zeros(1), np.ones(1)
+    levels, reached, strays = levels.astype(float), counts.cumsum(), _strays(counts)
+    kept = (reached > strays) & (reached - counts < reached[-1] - strays)
+    levels, counts = levels[kept], counts[kept]
+    kept = levels <= 2 * abs(levels[-1 - len(levels) // 20])
+    return levels[kept], counts[kept]
 
 
-def _integer_white(levels: np.ndarray, high: int, stated: float | None) -> float | None:
+def _strays(counts: np.ndarray) -> int:
+    """How many pixels are too few to decide anything."""
+    return 1 + counts.sum() // 10_000 if counts.sum() > 20 else 0
+
+
+def _integer_white(levels: np.ndarray, counts: np.ndarray, stated: float | None) -> float | None:
+    high = int(levels[-1])
     # 16 bits is often just the size of the container.
     trusted = stated if stated and stated < 2**15 - 1 else None
     if high <= 255 and not trusted:
@@ -68,7 +81,8 @@ def _integer_white(levels: np.ndarray, high: int, stated: float | None) -> float
         if bits > 8 and high < 2**bits and (trusted or bits == 16 or len(levels) >= 16):
             for white in (255 << (bits - 8), 2**bits - 1):
                 step = white / 255
-                if len(levels) <= 256 and np.abs(levels - (levels / step).round() * step).max() < 1:
+                fits = np.abs(levels - (levels / step).round() * step) < 1
+                if fits.sum() <= 256 and counts[~fits].sum() <= _strays(counts):
                     return white
     if trusted or (stated and high >= 2**12):
         return stated

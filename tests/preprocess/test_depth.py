@@ -42,3 +42,25 @@ def test_white_follows_from_the_file_and_its_levels(pixels, stated, white):
 def test_an_ambiguous_depth_is_refused_with_the_ways_out(pixels):
     with pytest.raises(InputError, match=r"blood and adventitia.*`white_level`"):
         white_level(Scan(pixels))
+
+
+@pytest.mark.parametrize("corner", [300, 1023, 4095, 16383, 33000, 65535])
+@pytest.mark.parametrize(("factor", "white"), [(1, 255), (16, 4080), (256, 65280)])
+def test_one_pixel_does_not_move_white(corner, factor, white):
+    pixels = np.tile(DARK * factor, (8, 8)).astype(np.uint16)
+    pixels[0, 0] = corner
+    assert white_level(Scan(pixels)) == white
+
+
+@pytest.mark.parametrize("corner", [4095, 16383, 65535])
+def test_one_pixel_does_not_settle_an_ambiguous_depth(corner):
+    pixels = FINE * 3
+    pixels[0, 0] = corner
+    with pytest.raises(InputError, match="does not show what white is"):
+        white_level(Scan(pixels))
+
+
+def test_lettering_far_above_the_tissue_does_not_move_white():
+    pixels = np.tile(DARK, (8, 8))
+    pixels[:3] = 65535
+    assert white_level(Scan(pixels)) == 255

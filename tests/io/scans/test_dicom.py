@@ -145,3 +145,69 @@ def test_the_scale_is_that_of_the_region_with_the_plaque(regions, spacing, expec
     tags = {"SequenceOfUltrasoundRegions": regions, "PixelSpacing": spacing}
     scan = read_scan(dicom(tmp_path / "IM1", [speckle()], **tags))
     assert scale_of(scan, PLAQUE) == (expected and pytest.approx(expected))
+
+
+@pytest.mark.parametrize("share", [0.5, 0.85, 0.98])
+def test_a_real_scan_shrunk_a_little_has_no_scale_and_says_so(share, tmp_path):
+    regions = pydicom.dcmread(EXAMPLES["OBXXXX1A"]).SequenceOfUltrasoundRegions
+    shrunk = speckle((int(600 * share), int(800 * share)))
+    scan = read_scan(dicom(tmp_path / "IM1", [shrunk], SequenceOfUltrasoundRegions=regions))
+    assert scan.scales == ()
+    assert "resized" in scan.notes[0]
+
+
+@pytest.mark.parametrize(
+    "tags", [{"PixelAspectRatio": [4, 3]}, {"PixelSpacing": [0.2, 0.15]}], ids=str
+)
+def test_a_given_scale_runs_across_pixels_that_are_not_square(tags, tmp_path):
+    scan = read_scan(dicom(tmp_path / "IM1", [speckle()], **tags))
+    assert scale_of(scan, PLAQUE, 10) == pytest.approx((10, 7.5))
+
+
+def group(name, **tags):
+    item, groups = pydicom.Dataset(), pydicom.Dataset()
+    item.update(tags)
+    groups.update({name: [item]})
+    return groups
+
+
+def test_spacing_comes_from_functional_groups(tmp_path):
+    tags = {
+        "SharedFunctionalGroupsSequence": [group("PixelMeasuresSequence", PixelSpacing=[0.1, 0.2])],
+        "PerFrameFunctionalGroupsSequence": [
+            pydicom.Dataset(),
+            group("PixelMeasuresSequence", PixelSpacing=[0.05, 0.05]),
+        ],
+    }
+    path = dicom(tmp_path / "IM1", [speckle()] * 2, **tags)
+    assert [scale_of(read_scan(path, frame), PLAQUE) for frame in (1, 2)] == [(5, 10), (20, 20)]
+
+
+RESCALE = {"RescaleSlope": 0.5, "RescaleIntercept": -100}
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [
+        RESCALE,
+        {"SharedFunctionalGroupsSequence": [group("PixelValueTransformationSequence", **RESCALE)]},
+    ],
+)
+def test_slope_and_intercept_are_applied(tags, tmp_path):
+    scan = read_scan(dicom(tmp_path / "IM1", [speckle() * np.uint16(2) + 200], **tags))
+    assert np.array_equal(scan.pixels, speckle())
+
+
+@pytest.mark.parametrize("kind", ["MONOCHROME1", "MONOCHROME2"])
+def test_an_inverse_presentation_inverts_once(kind, tmp_path):
+    path = dicom(tmp_path / "IM1", [~speckle()], kind, PresentationLUTShape="INVERSE")
+    assert np.array_equal(read_scan(path).pixels, speckle())
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [{"PresentationLUTShape": "IDENTITY"}, RESCALE, {"ModalityLUTSequence": [pydicom.Dataset()]}],
+)
+def test_levels_that_the_tags_leave_open_are_refused(tags, tmp_path):
+    with pytest.raises(InputError, match="unsupported"):
+        read_scan(dicom(tmp_path / "IM1", [speckle()], "MONOCHROME1", **tags))

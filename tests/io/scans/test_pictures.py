@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import imagecodecs
 import numpy as np
 import pytest
 import tifffile
@@ -9,7 +10,7 @@ from PIL import Image, ImageOps
 from plaquecp.errors import InputError
 from plaquecp.io.scans.pictures import count_frames, read_scan
 from plaquecp.preprocess.depth import white_level
-from tests.io.forms import LOSSY_SCANS, SCANS, ell, picture, speckle
+from tests.io.forms import LOSSY_SCANS, SCANS, dicom, ell, picture, rgb, speckle, ybr
 
 
 def levels(scan):
@@ -118,3 +119,39 @@ def test_a_png_and_its_mask_load_no_other_decoder(tmp_path):
     loaded = subprocess.check_output([sys.executable, "-c", script, scan, mask], text=True).split()
     heavy = {"pydicom", "nibabel", "nrrd", "roifile", "tifffile", "imagecodecs", "scipy"}
     assert not heavy & set(loaded)
+
+
+def retagged(path, tag, value):
+    tifffile.imwrite(path, speckle())
+    with tifffile.TiffFile(path, mode="r+b") as tiff:
+        tiff.pages[0].tags[tag].overwrite(value)
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda path: picture(path, speckle(), "WEBP"),
+        lambda path: picture(path, speckle(), "JPEG2000"),
+        lambda path: path.write_bytes(
+            imagecodecs.jpeg8_encode(speckle() * np.uint16(16), bitspersample=12)
+        ),
+        lambda path: tifffile.imwrite(path, rgb(speckle()), photometric="cielab"),
+        lambda path: tifffile.imwrite(path, speckle().astype(np.complex64)),
+        lambda path: tifffile.imwrite(path, np.ones((8, 8, 4), np.uint16), photometric="separated"),
+        lambda path: tifffile.imwrite(
+            path, np.ones((5, 8, 8), np.uint8), imagej=True, truncate=True
+        ),
+        lambda path: retagged(path, "Compression", 34661),
+        lambda path: retagged(path, "Compression", 12345),
+    ],
+)
+def test_a_valid_file_of_another_kind_is_unsupported_not_damaged(save, tmp_path):
+    save(tmp_path / "x")
+    with pytest.raises(InputError, match="unsupported") as refusal:
+        read_scan(tmp_path / "x")
+    assert "damaged" not in str(refusal.value)
+
+
+def test_a_color_space_that_was_inferred_is_noted(tmp_path):
+    assert "as YBR" in read_scan(dicom(tmp_path / "x", [ybr(speckle())], "RGB")).notes[0]
+    assert read_scan(dicom(tmp_path / "x", [ybr(speckle())], "YBR_FULL")).notes == ()
