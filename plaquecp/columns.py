@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-TABLE_VERSION = 1
+TABLE_VERSION = 2
 """Rises when a column changes its meaning."""
 
 IDENTITY = {"id": str, "patient": str, "side": str, "label": str, "visit": str}

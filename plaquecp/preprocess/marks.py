@@ -26,8 +26,8 @@ _EDGE, _STARK_EDGE, _RIDGE = 1, 2, 4
 
 def find_marks(levels: np.ndarray, inside: np.ndarray, lossy: bool = False) -> np.ndarray | None:
     """The pixels of `inside` that marks and their fringes cover, in 8-bit `levels`; or None."""
-    seeds = _sure_ink(levels, inside) if np.count_nonzero(inside) >= _LEAST_AREA else None
-    if seeds is None:
+    kinds = _thin_edges(levels, inside) if np.count_nonzero(inside) >= _LEAST_AREA else None
+    if kinds is None or (seeds := _sure_ink(kinds)) is None:
         return None
     ink = int(np.median(levels[seeds]))
     # A stroke goes on wherever something thin stands well on the way from the tissue to the ink.
@@ -35,6 +35,7 @@ def find_marks(levels: np.ndarray, inside: np.ndarray, lossy: bool = False) -> n
     each = np.arange(256)
     bar = each + np.maximum(_LEAST_FALL / 2, 0.4 * (ink - each))
     strokes = levels > cv2.LUT(ground, np.minimum(bar, 255).astype(np.uint8))
+    strokes &= _spread(kinds > 0, 8)  # But not far along a bright wall that it touches.
     crossings = _spread(seeds, 4) & (levels >= ink - 2) & (levels <= ink + 2)
     pieces = ((seeds | strokes | crossings) & inside).view(np.uint8)
     for x, y in cv2.findNonZero(seeds.view(np.uint8)).reshape(-1, 2).astype(int).tolist():
@@ -45,8 +46,8 @@ def find_marks(levels: np.ndarray, inside: np.ndarray, lossy: bool = False) -> n
     return _spread(pieces == 2, 4 if lossy else 1 if is_crisp else 3) & inside
 
 
-def _sure_ink(levels: np.ndarray, inside: np.ndarray) -> np.ndarray | None:
-    """The pixels at the abrupt edges of thin strokes, unless all of them may be specks."""
+def _thin_edges(levels: np.ndarray, inside: np.ndarray) -> np.ndarray | None:
+    """The kinds of abrupt edge at each pixel, less those of bodies. None if there are none."""
     margin = _REACH + 1
     framed = np.full([side + 2 * margin for side in levels.shape], -1, np.int16)
     box = slice(margin, -margin), slice(margin, -margin)
@@ -55,7 +56,11 @@ def _sure_ink(levels: np.ndarray, inside: np.ndarray) -> np.ndarray | None:
     if not _find_edges(framed.ravel(), framed.shape[1], kinds.ravel()):
         return None
     bodies = cv2.dilate(cv2.erode(levels * inside, _BODY, borderValue=(0,)), _BODY, iterations=2)
-    kinds = kinds[box] * (cv2.subtract(levels, bodies) >= _LEAST_FALL * 2 // 3)
+    return kinds[box] * (cv2.subtract(levels, bodies) >= _LEAST_FALL * 2 // 3)
+
+
+def _sure_ink(kinds: np.ndarray) -> np.ndarray | None:
+    """The edges and the long ridges, unless all of them may be specks."""
     lines = _long_pieces(kinds & _RIDGE, cv2.CC_STAT_WIDTH, _LEVEL_LINE)
     edges = kinds & _EDGE
     is_drawn = (

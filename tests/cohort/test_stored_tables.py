@@ -11,7 +11,7 @@ def test_a_version_1_table_still_opens_whole():
     rows = list(csv.DictReader(VERSION_1.read_text().splitlines()))
     features = [name for name in rows[0] if name.startswith("sf_")]
     cohort = read_cohort(VERSION_1)
-    assert cohort.recipe == Recipe(normalized=True, scaled=True)
+    assert cohort.recipe == Recipe(normalized=True, scaled=True, table_version=1)
     assert list(cohort.predictors.features) == features
     assert {
         exam.ids[0]: (exam.label, values.tolist())
