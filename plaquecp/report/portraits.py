@@ -21,7 +21,7 @@ class Portrait:
     """Of the pictures' width to their height."""
     width_mm: float | None = None
     middle_only: bool = False
-    colored_share: float = 0
+    hidden_share: float = 0
 
 
 def portray_case(case: Case, job: Job) -> list[tuple[Row, Portrait]]:
@@ -29,7 +29,9 @@ def portray_case(case: Case, job: Job) -> list[tuple[Row, Portrait]]:
     found = []
     for prepared in prepare_case(case, job):
         row = full_row(prepared, job)
-        portrait = Portrait(colored_share=float(row["colored_share"] or 0))
+        portrait = Portrait(
+            hidden_share=float(row["colored_share"] or 0) + float(row["marked_share"] or 0)
+        )
         if pictures := pictures_of(prepared, job.settings, SIZE, with_layers=True):
             portrait.urls, portrait.width_mm = pictures.urls(), pictures.width_mm
             width, height = pictures.images["scan"].size
