@@ -16,7 +16,7 @@ from plaquecp.api.outputs import checked_output
 from plaquecp.case import UNRELATED, Study
 from plaquecp.columns import LEADING, Row, split_row
 from plaquecp.errors import InputError
-from plaquecp.io.atomic import discard_drafts, is_stream
+from plaquecp.io.atomic import is_stream
 from plaquecp.io.studies.finding import CASE_LISTS, find_cases, is_sheet
 from plaquecp.pipeline.batch import rows_by_case
 from plaquecp.pipeline.job import FamilyNames, Job, OutlineMode, SettingsSource
@@ -131,8 +131,6 @@ def measure_study(
     is_file = path is not None and str(path) != "-" and not is_stream(path)
     if resume and not is_file:
         raise InputError("--resume needs the file of the interrupted run: add -o FILE")
-    study = find_study(sources, masks, mask_suffix, path)
-    summary = Summary(study)
     measure = partial(rows_by_case, job=job, jobs=jobs, scheduler=scheduler)
 
     def received(rows: Iterable[Row]) -> Iterator[Row]:
@@ -143,12 +141,12 @@ def measure_study(
         if path and is_file and path.exists() and not summary.measured:
             raise InputError(f"no case was measured, so the earlier {path} is kept\n{summary}")
 
-    journal = Journal(path, job) if path and is_file else None
-    if path and resume:
-        discard_drafts(path)
     with ExitStack() as stack:
+        journal = stack.enter_context(Journal(path, job, resume)) if path and is_file else None
+        study = find_study(sources, masks, mask_suffix, path)
+        summary = Summary(study)
         done: Iterable[list[Row]] = stack.enter_context(
-            closing(journal.run(study.cases, measure, resume) if journal else measure(study.cases))
+            closing(journal.run(study.cases, measure) if journal else measure(study.cases))
         )
         if not (str(path) == "-" and sys.stdout.isatty()):  # Rows would tear a bar apart.
             done = with_progress(done, len(study.cases), "Measuring")
@@ -159,8 +157,6 @@ def measure_study(
             pass
     if journal and resume:
         log.info("Resumed: %d cases were measured before.", journal.reused)
-    elif journal:
-        journal.path.unlink(missing_ok=True)
     return summary
 
 

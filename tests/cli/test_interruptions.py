@@ -58,7 +58,7 @@ def wait_until(condition):
 
 
 def recorded(output):
-    """Whether the journal has grown past its first commit."""
+    """Whether the journal holds some cases."""
     journal = output.with_name(".table.csv.resume")
     return journal.exists() and journal.stat().st_size > 100_000
 
@@ -140,6 +140,20 @@ def test_a_killed_run_resumes_to_the_same_bytes(run, sheet, output, unbroken, se
     assert 0 < int(done.stderr.split()[1]) <= CASES
     assert output.read_text() == unbroken
     assert set(os.listdir(output.parent)) == {"table.csv", ".table.csv.resume"}
+
+
+def test_a_second_run_to_one_output_is_refused(run, sheet, output, unbroken):
+    process = start(sheet, "-o", output)
+    wait_until(lambda: recorded(output))
+    process.send_signal(signal.SIGSTOP)
+    try:
+        refused = run("extract", sheet, "-o", output, "--resume", timeout=60)
+    finally:
+        process.send_signal(signal.SIGCONT)
+    assert refused.returncode == 2
+    assert refused.stderr.startswith("error: another run is writing")
+    process.communicate(timeout=120)
+    assert (process.returncode, output.read_text()) == (0, unbroken)
 
 
 def test_resuming_redoes_what_changed(run, samples, output):
