@@ -74,7 +74,7 @@ class Desk:
         work = document.work_of(self.stored.document, entry.file.name)
         if not work["frame"]:
             with suppress(InputError):
-                work["frame"] = marked_frame(entry.others)
+                work["frame"] = marked_frame(entry.others, entry.case.image)
         scan = self.scan_on_show(work["frame"])
         document.check_fits(self.stored.document, scan, entry.file.name)
         drawn = {shape["role"] for shape in work["shapes"]}

@@ -15,6 +15,7 @@ from plaquecp.errors import InputError
 from plaquecp.io.decoding import decoding, opened, size_of
 from plaquecp.io.limits import MAX_OUTLINE_BYTES, check_count
 from plaquecp.io.outlines import naming
+from plaquecp.io.outlines.coco import open_coco
 from plaquecp.io.outlines.labelme import VERSION, parse_labelme
 from plaquecp.scan import Scan
 
@@ -50,6 +51,8 @@ def revision_of(content: bytes) -> str:
 def is_foreign(path: Path) -> bool:
     """Whether a file is sound JSON of another kind than LabelMe's."""
     with suppress(InputError):
+        if open_coco(str(path)):  # It may be large, and has been read already.
+            return True
         stored = read_stored(path)
         is_labelme = (
             isinstance(stored.document, dict) and type(stored.document.get("shapes")) is list

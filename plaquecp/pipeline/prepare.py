@@ -8,6 +8,7 @@ from pathlib import PurePath
 from plaquecp.case import Case
 from plaquecp.columns import LEADING, TABLE_VERSION, Row
 from plaquecp.errors import InputError
+from plaquecp.io.outlines.flatness import is_flat, is_mask
 from plaquecp.io.outlines.reading import marked_frame, read_outlines
 from plaquecp.io.scans.pictures import read_scan
 from plaquecp.pipeline.job import Job
@@ -38,6 +39,11 @@ def prepare_case(case: Case, job: Job) -> Iterator[Prepared]:
         frame = frame_of(case)
         scan = read_scan(case.image, frame)
         row |= {"frame": frame if scan.frames > 1 else None}
+        if is_mask(scan) if case.outlines else is_flat(scan):
+            raise InputError(
+                f"{scan.name}: is a mask, not a scan: it has only a few flat values; "
+                "name it after its scan, as X_mask.png for X.png, or give it in a `mask` column"
+            )
         outlines = read_outlines(case.outlines, scan)
     except Exception as error:
         yield Prepared(row | {"error": _cause(error, case, named=True)}, scan)
@@ -77,7 +83,7 @@ def prepare_scan(
 
 def frame_of(case: Case) -> int | None:
     """The frame that the case list names, or else an outline file."""
-    return case.frame if case.frame is not None else marked_frame(case.outlines)
+    return case.frame if case.frame is not None else marked_frame(case.outlines, case.image)
 
 
 def blank_row(case: Case, job: Job) -> Row:

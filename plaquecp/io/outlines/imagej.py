@@ -1,4 +1,4 @@
-"""ImageJ's ROI files and RoiSet archives."""
+"""ImageJ's ROIs: in a file of their own, in a RoiSet archive or inside a TIFF."""
 
 import zipfile
 from pathlib import PurePosixPath
@@ -8,20 +8,49 @@ import numpy as np
 from roifile import ROI_OPTIONS, ROI_SUBTYPE, ROI_TYPE, ImagejRoi
 
 from plaquecp.errors import InputError
-from plaquecp.io.decoding import DAMAGED, size_of
+from plaquecp.io.decoding import DAMAGED, opened, size_of
 from plaquecp.io.limits import MAX_OUTLINE_BYTES, MAX_SHAPES, MAX_VERTICES, check_count
-from plaquecp.io.outlines.naming import reference_named
+from plaquecp.io.outlines.naming import is_background, reference_named
 from plaquecp.io.outlines.polygons import joined, rectangle, rounded
 from plaquecp.io.outlines.shapes import Drawing, NotAnOutline, Shape, check_coordinates
 
 _POLYGONS = (ROI_TYPE.POLYGON, ROI_TYPE.FREEHAND, ROI_TYPE.TRACED)
 _NOT_AREAS = (ROI_TYPE.LINE, ROI_TYPE.FREELINE, ROI_TYPE.POLYLINE, ROI_TYPE.ANGLE, ROI_TYPE.POINT)
 _MOVE, _CLOSE = 0, 4
+_BARS = ("|SB|", "|CB|")
+"""The names of the parts of a scale bar and of a calibration bar."""
 
 
 def read_roi(data: bytes) -> Drawing:
     shape = _shape(data, "")
     return Drawing([shape] if shape else [])
+
+
+def read_tiff_rois(file: BinaryIO) -> Drawing:
+    """The overlay and the selection that ImageJ saves inside a TIFF."""
+    import tifffile
+
+    saved = tifffile.TiffFile(file, name="scan.tif").pages.first
+    metadata = saved.tags.valueof("IJMetadata") or {}
+    found = (metadata.get(key, []) for key in ("Overlays", "ROI"))
+    rois = [roi for one in found for roi in ([one] if isinstance(one, bytes) else one)]
+    check_count(len(rois), MAX_SHAPES, "shapes")
+    whole = rectangle(0, 0, saved.imagewidth, saved.imagelength)  # What Select All leaves.
+    shapes: dict[object, Shape] = {}
+    for shape in filter(None, (_shape(roi, "") for roi in rois)):
+        if shape.name not in _BARS and not np.array_equal(shape.polygon, whole):
+            # A selection that was added to the overlay is saved twice.
+            shapes.setdefault((shape.polygon.tobytes(), shape.frame), shape)
+    return Drawing(list(shapes.values()))
+
+
+def holds_rois(path: str) -> bool:
+    """Whether a scan carries its own outline."""
+    try:
+        with opened(path) as file:
+            return bool(read_tiff_rois(file).shapes)
+    except InputError:
+        return False
 
 
 def read_roi_set(file: BinaryIO) -> Drawing:
@@ -51,7 +80,7 @@ def _shape(data: bytes, entry: str) -> Shape | None:
     if roi.roitype in _NOT_AREAS or roi.subtype in (ROI_SUBTYPE.TEXT, ROI_SUBTYPE.IMAGE):
         return None
     check_count(max(roi.n_coordinates, roi.shape_roi_size / 3), MAX_VERTICES, "vertices")
-    name = roi.name if reference_named(roi.name) or not entry else entry
+    name = roi.name if reference_named(roi.name) or is_background(roi.name) or not entry else entry
     frame = roi.position or max(roi.z_position, roi.t_position)
     return Shape(name.strip(), _polygon(roi), frame if frame > 0 else None)
 

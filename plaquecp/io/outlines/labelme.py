@@ -10,6 +10,7 @@ import numpy as np
 
 from plaquecp.errors import InputError
 from plaquecp.io.limits import MAX_OUTLINED_PIXELS, MAX_SHAPES, MAX_VERTICES, check_count
+from plaquecp.io.outlines.naming import is_background
 from plaquecp.io.outlines.polygons import rectangle, rounded, trace
 from plaquecp.io.outlines.shapes import Drawing, NotAnOutline, Shape, check_coordinates
 from plaquecp.io.scans.raster import open_png
@@ -19,7 +20,6 @@ VERSION = 1
 """Of the `plaquecp` key."""
 
 _NOT_AREAS = ("line", "linestrip", "point", "points")
-_NOT_REGIONS = ("_background_", "__ignore__")
 
 
 def read_labelme(text: str) -> Drawing:
@@ -37,13 +37,14 @@ def read_labelme(text: str) -> Drawing:
 def parse_labelme(document: Any) -> Drawing:
     """The areas of a LabelMe document."""
     if not isinstance(document, dict) or not isinstance(document.get("shapes"), list):
-        raise NotAnOutline("is not LabelMe JSON (it has no `shapes`); export the outline as that")
+        raise NotAnOutline("is not LabelMe JSON or COCO JSON; export the outline as one of those")
     check_count(len(document["shapes"]), MAX_SHAPES, "shapes")
-    shapes, vertices, painted = [], 0, 0.0
+    shapes: list[Shape] = []
+    erasers, vertices, painted = [], 0, 0.0
     for entry in document["shapes"]:
         name, group = str(entry.get("label") or "").strip(), entry.get("group_id")
         kind = entry.get("shape_type") or "polygon"
-        if kind in _NOT_AREAS or name in _NOT_REGIONS:
+        if kind in _NOT_AREAS:
             continue
         points = np.array(entry["points"], float).reshape(len(entry["points"]), 2)
         check_coordinates(points)
@@ -55,10 +56,15 @@ def parse_labelme(document: Any) -> Drawing:
             polygon = _polygon(kind, points)
         vertices += len(polygon)
         check_count(vertices, MAX_VERTICES, "vertices")
-        shapes.append(Shape(name, polygon, group=None if group is None else str(group)))
+        shape = Shape(name, polygon, group=None if group is None else str(group))
+        if is_background(name):  # LabelMe paints each shape over those before it.
+            erasers.append((len(shapes), shape))
+        else:
+            shapes.append(shape)
     rows, columns = document.get("imageHeight"), document.get("imageWidth")
     size = (int(rows), int(columns)) if rows and columns else None
-    return Drawing(shapes, size, *_details(document.get("plaquecp") or {}), "plaquecp" in document)
+    details, frame = _details(document.get("plaquecp") or {})
+    return Drawing(shapes, size, details, frame, "plaquecp" in document, erasers)
 
 
 def _polygon(kind: str, points: np.ndarray) -> np.ndarray:
@@ -83,7 +89,7 @@ def _painted(encoded: str, points: np.ndarray) -> np.ndarray:
 
 
 def _details(ours: dict[str, Any]) -> tuple[dict[str, Any], int | None]:
-    if ours.get("version", VERSION) != VERSION:
+    if ours.get("version", VERSION) > VERSION:
         raise InputError("was saved by a newer plaquecp; upgrade to read it")
     details: dict[str, Any] = {
         key: text

@@ -7,6 +7,7 @@ from collections import Counter
 REFERENCES = ("blood", "adventitia", "lumen")
 
 _KINDS = "|".join(REFERENCES)
+_BACKGROUNDS = r"back[ _-]?ground|bg|ignored?|void|unlabell?ed|excluded?"
 _FILLER = r"(?:[\W\d_]|mask|seg|roi|ref(?:erence)?|sample)*"
 _ENDING = re.compile(r"(\.seg)?\.[a-z][a-z0-9]{0,4}(\.gz)?$")
 
@@ -15,6 +16,11 @@ def reference_named(name: str) -> str | None:
     """The reference that a shape's name stands for: "Blood 2" does, "blood clot" does not."""
     match = re.fullmatch(f"{_FILLER}({_KINDS}){_FILLER}", name.casefold())
     return match[1] if match else None
+
+
+def is_background(name: str) -> bool:
+    """Whether a shape's or a label's name says that it is no region at all."""
+    return bool(re.fullmatch(rf"[\W\d_]*(?:{_BACKGROUNDS})[\W\d_]*", name.casefold()))
 
 
 def file_suffix(outline: str, scan: str) -> str:

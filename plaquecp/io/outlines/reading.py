@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -13,12 +14,14 @@ from plaquecp.errors import InputError
 from plaquecp.io.decoding import decoding, opened, peek, size_of
 from plaquecp.io.limits import MAX_OUTLINE_BYTES, check_count
 from plaquecp.io.outlines import naming
+from plaquecp.io.outlines.coco import coco_drawing, open_coco
 from plaquecp.io.outlines.labelme import parse_labelme, read_labelme
 from plaquecp.io.outlines.maskfiles import picture_parts, volume_parts
 from plaquecp.io.outlines.polygons import trace
 from plaquecp.io.outlines.shapes import Drawing, NotAnOutline, Part, listed
-from plaquecp.io.outlines.vertices import read_vertices
+from plaquecp.io.outlines.vertices import check_boundaries, read_vertices
 from plaquecp.io.outlines.volumes import Volume, read_nifti, read_nrrd
+from plaquecp.io.outlines.yolo import is_yolo, read_yolo
 from plaquecp.io.scans.pictures import open_picture, picture_format
 from plaquecp.scan import Outlines, Region, Scan
 
@@ -30,7 +33,10 @@ class _Rank(IntEnum):
     MASK = 0
     LABELME = 1
     IMAGEJ = 2
-    VERTICES = 3
+    COCO = 3
+    YOLO = 4
+    VERTICES = 5
+    IN_SCAN = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +55,8 @@ class _File:
     def parts_of(self, reference: str | None) -> list[Part]:
         """The parts that are `reference`; for None, the plaques."""
         whole = naming.suffix_reference(self.suffix)
-        return [p for p in self.parts if (whole or naming.reference_named(p.name)) == reference]
+        parts = (part for part in self.parts if not naming.is_background(part.name))
+        return [p for p in parts if (whole or naming.reference_named(p.name)) == reference]
 
 
 def read_outlines(paths: Sequence[str], scan: Scan) -> Outlines:
@@ -74,14 +81,15 @@ def editable_polygons(paths: Sequence[str], scan: Scan) -> list[tuple[str, np.nd
     return [(name, trace(p.region) if p.polygon is None else p.polygon) for name, p in parts]
 
 
-def marked_frame(paths: Sequence[str]) -> int | None:
-    """The frame of a loop that the files name, counted from 1."""
+def marked_frame(paths: Sequence[str], scan: str = "") -> int | None:
+    """The frame of a loop that the files name, counted from 1. `scan` may be among them."""
     frames: set[int] = set()
     for path in paths:
         try:
-            with opened(path) as file:
-                if not picture_format(peek(file)):
-                    frames |= _parsed(file)[1].frames
+            if not open_coco(str(path)):
+                with opened(path) as file:
+                    if path == scan or not picture_format(peek(file)):
+                        frames |= _parsed(file)[1].frames
         except InputError:
             continue  # Reading the outlines reports it, if it matters.
         if len(frames) > 1:
@@ -108,9 +116,18 @@ def _read_files(paths: Sequence[str], scan: Scan) -> list[_File]:
 
 def _read_file(path: str, scan: Scan) -> _File:
     suffix = naming.file_suffix(os.path.basename(path), scan.name)
+    if coco := open_coco(path):
+        with decoding(os.path.basename(path)):
+            return _placed(path, _Rank.COCO, coco_drawing(coco, scan), scan, suffix)
+    if path.lower().endswith(".txt") and os.path.isfile(path) and not os.path.getsize(path):
+        return _File(path, _Rank.YOLO, [])  # The labels of a picture that shows nothing.
     with opened(path) as file:
-        if picture_format(peek(file)):
-            return _File(path, _Rank.MASK, picture_parts(open_picture(file), scan), suffix)
+        is_in_scan = path == scan.path and picture_format(peek(file)) == "TIFF"
+        if picture_format(peek(file)) and not is_in_scan:
+            return _File(path, _Rank.MASK, picture_parts(open_picture(file), scan, path), suffix)
+        if is_yolo(peek(file).decode("utf-8-sig", "replace")):
+            drawing = read_yolo(_text(file), path, scan)
+            return _placed(path, _Rank.YOLO, drawing, scan, suffix)
         rank, content = _parsed(file)
         if isinstance(content, Volume):
             return _File(path, rank, volume_parts(content, scan), suffix)
@@ -118,13 +135,34 @@ def _read_file(path: str, scan: Scan) -> _File:
 
 
 def _placed(path: str, rank: _Rank, drawing: Drawing, scan: Scan, suffix: str = "") -> _File:
+    if rank == _Rank.VERTICES:
+        check_boundaries([shape.polygon for shape in drawing.shapes], scan.shape)
     parts, notes = drawing.place(scan)
+    _check_background(parts)
     return _File(path, rank, parts, suffix, drawing.details, notes)
 
 
+def _check_background(parts: list[Part]) -> None:
+    """Only LabelMe says which of two shapes lies on top."""
+    backgrounds = [part for part in parts if naming.is_background(part.name)]
+    if not backgrounds:
+        return
+    background = Region.union([part.region for part in backgrounds])
+    for part in parts:
+        if 0.02 < background.within(part.region.box)[part.region.mask].mean() < 1:
+            raise InputError(
+                f"the shape {backgrounds[0].name!r} covers part of another, and the file does not "
+                "say whether it erases it; delete the shape, or export the outline as a mask"
+            )
+
+
 def _parsed(file: BinaryIO) -> tuple[_Rank, Drawing | Volume]:
-    """Parse any outline that is not a picture, by its content."""
+    """Parse an outline that needs no scan to be read, by its content."""
     head = peek(file)
+    if picture_format(head):  # The scan itself.
+        from plaquecp.io.outlines import imagej
+
+        return _Rank.IN_SCAN, imagej.read_tiff_rois(file)
     if head.startswith(b"NRRD"):
         return _Rank.MASK, read_nrrd(file)
     if head.startswith(b"\x1f\x8b") or b"n+1\0" in head[344:348] or b"n+2\0" in head[4:8]:
@@ -135,16 +173,21 @@ def _parsed(file: BinaryIO) -> tuple[_Rank, Drawing | Volume]:
         if head.startswith(b"PK"):
             return _Rank.IMAGEJ, imagej.read_roi_set(file)
         return _Rank.IMAGEJ, imagej.read_roi(_whole(file))
-    text = _whole(file).decode(json.detect_encoding(head), "replace")
-    if text.lstrip().startswith("{"):
+    text = _text(file)
+    if re.match(r"\s*(\[\s*)?\{", text):
         drawing = read_labelme(text)
         return _Rank.EDITED if drawing.edited else _Rank.LABELME, drawing
     if "\0" in text:
         raise InputError(
-            "is damaged, or is not a mask picture, an ImageJ ROI, LabelMe JSON, a vertex list, "
-            "NIfTI or NRRD; save the outline as one of those"
+            "is not a mask picture, an ImageJ ROI, LabelMe or COCO JSON, YOLO labels, a vertex "
+            "list, NIfTI or NRRD; save the outline as one of those"
         )
     return _Rank.VERTICES, read_vertices(text)
+
+
+def _text(file: BinaryIO) -> str:
+    encoding = json.detect_encoding(peek(file))
+    return _whole(file).decode(encoding, "replace")
 
 
 def _whole(file: BinaryIO) -> bytes:
@@ -155,7 +198,9 @@ def _whole(file: BinaryIO) -> bytes:
 def _combined(files: list[_File]) -> Outlines:
     plaques = _plaques(files)
     used = {file for _, file in plaques.values()}
-    notes = [note for file in files for note in file.notes] + [
+    notes = [note for file in files for note in file.notes]
+    notes += [part.note for file in files for part in file.parts if part.note]
+    notes += [
         f"the plaque outline in {file.name} was not used"
         for file in files
         if file not in used and file.parts_of(None)
@@ -167,7 +212,7 @@ def _combined(files: list[_File]) -> Outlines:
     return Outlines(
         {name: part.region for name, (part, _) in plaques.items()},
         {name: file.path for name, (_, file) in plaques.items()},
-        notes=tuple(notes),
+        notes=tuple(dict.fromkeys(notes)),
         **fields,
     )
 
@@ -209,7 +254,9 @@ def _plaque_files(files: list[_File]) -> list[_File]:
             continue
         first = chosen.setdefault(file.suffix, file)
         if first is not file and first.rank == file.rank:
-            raise InputError(f"{file.name}: outlines other pixels than {first.name}; keep one")
+            top = os.path.commonpath([first.path, file.path]) if file.name == first.name else ""
+            one, other = (os.path.relpath(f.path, top) if top else f.name for f in (file, first))
+            raise InputError(f"{one}: outlines other pixels than {other}; keep one")
     return list(chosen.values())
 
 

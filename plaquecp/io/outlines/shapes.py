@@ -1,19 +1,24 @@
 """Named shapes as outline files hold them, and their place on a scan."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from plaquecp.errors import InputError
 from plaquecp.io import limits
-from plaquecp.io.outlines.polygons import fill
+from plaquecp.io.outlines.polygons import crossed_share, detour, fill
 from plaquecp.io.scans.raster import upright
 from plaquecp.scan import Region, Scan
 
-_TURNED = (
+TURNED = (
     "the scan has an EXIF rotation, which some programs apply and others do not, and this "
     "outline fits it either way; save the scan without the rotation, as it was shown when outlined"
+)
+
+UNORDERED = (
+    "does not run around an area: its points are out of order, or are all of a region's pixels; "
+    "give the points of the boundary, one after the other"
 )
 
 
@@ -40,6 +45,8 @@ class Part:
     group: str | None = None
     polygon: np.ndarray | None = None
     """The polygon that was filled, if there is one in the upright scan's coordinates."""
+    note: str = ""
+    """What was inferred in reading it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,13 +62,15 @@ class Drawing:
     """The frame that the whole file is about."""
     edited: bool = False
     """Whether the outlining page saved it. That holds a mask's outline only once it is changed."""
+    erasers: list[tuple[int, Shape]] = field(default_factory=list)
+    """Shapes of background, each with the number of `shapes` that were drawn before it."""
+    notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        limits.check_count(len(self.shapes), limits.MAX_SHAPES, "shapes")
-        limits.check_count(
-            sum(len(s.polygon) for s in self.shapes), limits.MAX_VERTICES, "vertices"
-        )
-        for shape in self.shapes:
+        shapes = self.shapes + [eraser for _, eraser in self.erasers]
+        limits.check_count(len(shapes), limits.MAX_SHAPES, "shapes")
+        limits.check_count(sum(len(s.polygon) for s in shapes), limits.MAX_VERTICES, "vertices")
+        for shape in shapes:
             if len(shape.polygon) < 3:
                 raise InputError(f"{_called(shape)} has under 3 vertices; finish or delete it")
             check_coordinates(shape.polygon)
@@ -79,23 +88,29 @@ class Drawing:
             return [], []
         turn = self._turn(scan)
         size = stored_shape(scan) if turn > 1 else scan.shape
-        crossings = sum(np.abs(np.diff(s.polygon[:, 1].clip(0, size[0]))).sum() for s in shapes)
+        polygons = [s.polygon.clip(0, size[::-1]) for s in shapes + [e for _, e in self.erasers]]
+        crossings = sum(np.abs(np.diff(polygon[:, 1])).sum() for polygon in polygons)
         limits.check_count(crossings, limits.MAX_CROSSINGS, "rows of pixels crossed by edges")
-        boxed = sum(_box_area(s.polygon.clip(0, size[::-1])) for s in shapes)
+        boxed = sum(map(_box_area, polygons))
         limits.check_count(boxed, limits.MAX_OUTLINED_PIXELS, "outlined pixels")
-        parts, notes = [], []
-        for shape in shapes:
-            region, share = _filled(shape, size)
-            if share < 0.98:
-                notes.append(f"{_called(shape)} reaches past the scan and was clipped")
-            if turn > 1:
-                (region,) = filter(None, [Region.of(upright(_whole(region, size), turn))])
-            parts.append(Part(shape.name, region, shape.group, None if turn > 1 else shape.polygon))
+        erasers = [(under, r) for under, e in self.erasers if (r := fill(e.polygon, size))]
+        parts, notes = [], list(self.notes)
+        for place, shape in enumerate(shapes):
+            drawn = _filled(shape, size, notes)
+            region = _erased(drawn, [eraser for under, eraser in erasers if place < under])
+            if region is not drawn:
+                amount = "part" if region else "all"
+                notes.append(f"a background shape erases {amount} of {_called(shape)}")
+            if region and turn > 1:
+                region = Region.of(upright(_whole(region, size), turn))
+            if region:
+                polygon = shape.polygon if region is drawn else None
+                parts.append(Part(shape.name, region, shape.group, polygon))
         return parts, notes
 
     def _turn(self, scan: Scan) -> int:
         """The EXIF orientation that takes these shapes onto the upright scan."""
-        if self.size == scan.shape:  # Only LabelMe gives a size, and it shows scans upright.
+        if self.size == scan.shape:  # LabelMe shows scans upright; COCO's reader has checked.
             return 1
         if self.size:
             return turn_for_size(self.size, scan)
@@ -104,8 +119,18 @@ class Drawing:
         reach = np.max([shape.polygon.max(axis=0) for shape in self.shapes], axis=0)[::-1]
         fits_upright, fits_stored = ((reach <= s).all() for s in (scan.shape, stored_shape(scan)))
         if fits_upright == fits_stored:
-            raise InputError(_TURNED)
+            raise InputError(TURNED)
         return 1 if fits_upright else scan.orientation
+
+
+def without_boxes(drawing: Drawing, boxes: int) -> Drawing:
+    """Account for the bounding boxes that a file holds beside its outlines, or instead of them."""
+    if boxes and not drawing.shapes:
+        raise NotAnOutline(
+            "holds only bounding boxes, which take in the tissue around a plaque; "
+            "draw polygons or masks, and export them as a segmentation"
+        )
+    return replace(drawing, notes=("a box with no outline was passed over",)) if boxes else drawing
 
 
 def check_coordinates(values: Any) -> None:
@@ -127,7 +152,7 @@ def turn_for_size(size: tuple[int, ...], scan: Scan) -> int:
         check_same_size(size, scan)
         return 1
     if size == scan.shape and scan.orientation > 1:
-        raise InputError(_TURNED)
+        raise InputError(TURNED)
     return scan.orientation
 
 
@@ -150,8 +175,8 @@ def listed(frames: set[int]) -> str:
     return ", ".join(map(str, sorted(frames)[:8])) + (", ..." if len(frames) > 8 else "")
 
 
-def _filled(shape: Shape, size: tuple[int, int]) -> tuple[Region, float]:
-    """The shape's pixels, and the share of its bounding box that is on the picture."""
+def _filled(shape: Shape, size: tuple[int, int], notes: list[str]) -> Region:
+    """The shape's pixels. What is odd about it is added to `notes`."""
     area = _box_area(shape.polygon)
     share = _box_area(shape.polygon.clip(0, size[::-1])) / area if area else 1.0
     if share < 0.5:
@@ -162,7 +187,21 @@ def _filled(shape: Shape, size: tuple[int, int]) -> tuple[Region, float]:
     region = fill(shape.polygon, size)
     if region is None or shape.polygon.max() <= 1:
         raise InputError(f"{_called(shape)} encloses no area; draw it again, in pixel coordinates")
-    return region, share
+    if share < 0.98:
+        notes.append(f"{_called(shape)} reaches past the scan and was clipped")
+    if crossed := crossed_share(shape.polygon, size):
+        if crossed > 0.1 and detour(shape.polygon) > 2.5:
+            raise InputError(f"{_called(shape)} {UNORDERED}")
+        notes.append(f"{_called(shape)} crosses itself")
+    return region
+
+
+def _erased(region: Region, erasers: list[Region]) -> Region | None:
+    """What is left of `region`: the very same object, if no eraser touches it."""
+    left = region.mask
+    for eraser in erasers:
+        left = left & ~eraser.within(region.box)
+    return region if np.array_equal(left, region.mask) else Region.of(left, region.top, region.left)
 
 
 def _whole(region: Region, size: tuple[int, int]) -> np.ndarray:

@@ -2,14 +2,18 @@
 
 import re
 
+import cv2
 import numpy as np
 
 from plaquecp.errors import InputError
 from plaquecp.io.limits import MAX_VERTICES, check_count
-from plaquecp.io.outlines.shapes import Drawing, NotAnOutline, Shape
+from plaquecp.io.outlines.polygons import crossed_share, detour
+from plaquecp.io.outlines.shapes import UNORDERED, Drawing, NotAnOutline, Shape
 
 _WAY_OUT = "give one x,y pair to a line, in pixels"
 _HEADINGS = (r"x([\W_].*|coord.*|pos.*)?|col(umn)?", r"y([\W_].*|coord.*|pos.*)?|row")
+_UNIT = r"(?<![a-z])([mcµμu]m|inch(es)?|microns?)(?![a-z])|%"
+_IN_PIXELS = "give them in pixels, or save the ImageJ selection as a .roi file"
 _PACKING = r"""[#"'()\[\]]|\b(px|pixels?)\b"""
 
 
@@ -25,6 +29,8 @@ def read_vertices(text: str) -> Drawing:
             blocks.append([])
         elif not has_started and not header and (named := _named_columns(cells)):
             header, columns = cells, named
+            if unit := re.search(_UNIT, " ".join(cells[columns[0] :][:2])):
+                raise InputError(f"has coordinates in {unit[0]}; {_IN_PIXELS}")
         elif not line.lstrip().startswith("#"):
             if header and len(cells) == len(header) + 1 and cells[0].isdigit():
                 del cells[0]  # Row numbers, under an empty heading.
@@ -44,6 +50,33 @@ def read_vertices(text: str) -> Drawing:
     if header == ["0", "1"] and len(polygons) == 1 and (polygons[0].min(axis=0) <= 1).any():
         polygons = [np.vstack([(0, 1), polygons[0]])]  # At the picture's edge, it was a vertex.
     return Drawing([Shape("", polygon) for polygon in polygons])
+
+
+def check_boundaries(polygons: list[np.ndarray], size: tuple[int, int]) -> None:
+    """Refuse points that are no boundary in pixels. Their file does not say what they are."""
+    # At 4 or more pixels to the mm, coordinates in mm all land in the picture's first quarter.
+    points = np.concatenate(polygons)
+    is_whole = (points == points.round()).all()
+    if (points.max(axis=0) <= np.divide(size[::-1], 8 if is_whole else 4)).all():
+        raise InputError(
+            "has all its points in the scan's top left corner, so they seem to be in mm or in "
+            f"shares of its size, not pixel coordinates; {_IN_PIXELS}"
+        )
+    for polygon in polygons:
+        _check_course(polygon, size)
+
+
+def _check_course(polygon: np.ndarray, size: tuple[int, int]) -> None:
+    length = detour(polygon)
+    if length > 2.5 or (length > 1.3 and len(polygon) > 5 and crossed_share(polygon, size) > 0.1):
+        raise InputError(UNORDERED)
+    gap, *steps = np.hypot(*(polygon - np.roll(polygon, 1, axis=0)).T)
+    is_open = len(steps) > 3 and gap > max(2.5 * max(steps), 0.8 * np.hypot(*np.ptp(polygon, 0)))
+    thickness = 2 * cv2.contourArea(polygon.astype(np.float32)) / (gap + sum(steps) or 1)
+    if is_open or (0 < thickness < 1.5 and gap + sum(steps) > 50):
+        raise InputError(
+            "is a line, not a boundary; outline the whole plaque, and end with the first point"
+        )
 
 
 def _polygons(blocks: list[np.ndarray]) -> list[np.ndarray]:

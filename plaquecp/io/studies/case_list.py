@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from plaquecp.case import Case
 from plaquecp.errors import InputError
-from plaquecp.io.filenames import fold, split_ending
+from plaquecp.io.filenames import KNOWN_ENDINGS, fold, split_ending
+from plaquecp.io.outlines.naming import REFERENCES
 from plaquecp.io.studies.listing import describe, is_within, path_id, shown
 from plaquecp.io.studies.mask_folders import is_image_folder, is_mask_folder
 from plaquecp.io.studies.pairing import Pairing, Search
@@ -26,6 +27,8 @@ _HEADINGS = {
     "adventitia": ("adventitia", "adventitia_level"),
     "frame": ("frame",),
 }
+_MASK_WORD = re.compile("mask|outline|contour|seg|roi|annot|truth|(?<![a-z])gt", re.IGNORECASE)
+_NOT_PLAQUE = re.compile("|".join((*REFERENCES, "other")), re.IGNORECASE)
 _RULES = {
     "px_per_mm": (lambda value: value > 0, "must be above 0"),
     "blood": None,
@@ -62,6 +65,8 @@ class _Rows:
     def __init__(self, sheet: Sheet, folder: str, root: str, search: Search) -> None:
         self._sheet, self._folder, self._root, self._search = sheet, folder, root, search
         columns = {field: sheet.filled(*names) for field, names in _HEADINGS.items()}
+        if not columns["mask"] and not search.directed:
+            columns["mask"] = _mask_column(sheet, columns["image"])
         self.texts = {
             field: sheet.text(column) if column else [""] * len(sheet)
             for field, column in columns.items()
@@ -139,6 +144,22 @@ class _Rows:
             if found:
                 return found[0]
         raise InputError(f"there is no {field} file {cell}; paths start at the sheet's folder.")
+
+
+def _mask_column(sheet: Sheet, image: str | None) -> str | None:
+    """A column of outline files under a heading of its own, such as `Mask_tumor_filename`."""
+    found = [
+        column
+        for column in sheet.columns
+        if column != image and _MASK_WORD.search(column) and not _NOT_PLAQUE.search(column)
+        if any(split_ending(cell)[1] in KNOWN_ENDINGS for cell in sheet.text(column))
+    ]
+    if len(found) > 1:
+        raise InputError(
+            f"{sheet.path}: the columns {' and '.join(found[:4])} each name outline files; "
+            "give the one to measure the name `mask`."
+        )
+    return found[0] if found else None
 
 
 def _moved(cell: str, folder: str) -> str:

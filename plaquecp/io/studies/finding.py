@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from plaquecp.case import UNRELATED, Case, Study
+from plaquecp.case import UNRELATED, Case, Study, Unlisted
 from plaquecp.errors import InputError
-from plaquecp.io.filenames import fold, printable, split_ending
+from plaquecp.io.filenames import fold, split_ending
 from plaquecp.io.studies.listing import File, Listing, describe, is_within, path_id, shown
 from plaquecp.io.studies.mask_folders import is_mask_folder
 from plaquecp.io.studies.mask_names import scan_core
@@ -56,7 +56,7 @@ def find_cases(
             f" Passed over {', '.join(names[:3])}{' and more' * (len(names) > 3)}: {reason}."
             for reason, names in study.passed_over.items()
         )
-        raise InputError(f"{where}: no PNG, JPEG, BMP, TIFF or DICOM scan was found.{seen}")
+        raise InputError(f"{where}: no scan was found.{seen}")
     return study
 
 
@@ -141,7 +141,7 @@ def _from_folder(root: str, search: Search) -> _Found:
             found.others |= {one.path: UNRELATED if one.kind == "other" else _UNUSED for one in own}
         elif sheet := listed.get(parent) or _add_case_list(found, own, search):
             listed[folder] = sheet
-            left_out = f"left out of {shown(sheet, root)}"
+            left_out = Unlisted(f"left out of {shown(sheet, root)}")
             found.others |= {
                 one.path: UNRELATED if one.kind == "other" else left_out
                 for one in own
@@ -184,11 +184,8 @@ def _add_paired(found: _Found, files: list[File], search: Search) -> None:
             stray = file.ending in (".txt", ".json", ".zip")  # Most are notes, reports or models.
             reason = _UNUSED if file in has_scan else UNRELATED if stray else _ORPHAN
             found.others[file.path] = reason
-    masks = pairing.masks_by_other_names()
-    for file, suffix in masks.items():
-        option = printable(suffix.rstrip("0123456789 _-") or suffix)
-        found.others[file.path] = f"a mask, not a scan; to measure it, use --mask-suffix={option}"
-    scans = [(path_id(scan.path, root), scan) for scan in pairing.scans if scan not in masks]
+    found.others |= {f.path: why for f, why in pairing.unusable.items() if is_within(f.path, root)}
+    scans = [(path_id(scan.path, root), scan) for scan in pairing.scans]
     uses = Counter(name for name, _ in scans)
     for name, scan in sorted(scans):
         outlines, problem = pairing.outlines(scan)

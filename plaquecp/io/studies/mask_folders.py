@@ -13,10 +13,12 @@ Route = tuple[str, ...]
 """The folders that tell scans apart: `images/left` and `left/masks` both have the route `left`."""
 
 # The groups name a part of the study, as in train_images and train_masks, or imagesTr and labelsTr.
-_IMAGES = re.compile(r"(?:(.+)[ _-])?(?:image|img|scan|dicom)s?(tr|ts)?")
+_IMAGES = re.compile(r"(?:(.+)[ _-])?(?:(?:jpeg)?image|img|scan|dicom)s?(tr|ts)?")
 _MASKS = re.compile(
     r"(?:(?!(?:.*[ _-])?(?:no|with|without|and)[ _-])(.+)[ _-](?=mask|label|gt))?"
     r"(?:masks?|labels?|gt|ground[ _-]?truth|segs|segmentations?|annotations|outlines|rois)(tr|ts)?"
+    # Of the folders that CVAT and LabelMe export, only the masks of classes mirror the scans.
+    r"|segmentationclass(?:png)?|segmentation((?:class|object)\w*)"
 )
 
 
@@ -61,6 +63,26 @@ def find_mask_folders(
         for top in tops(anchor):
             for folder in listing.walk(top):
                 yield folder, reach.get((anchor, _route(PurePath(folder).parts[depth:])), [])
+
+
+def folders_around(listing: Listing, root: str, scan_folders: Iterable[str]) -> dict[str, str]:
+    """The folders where a file for many scans may lie, each with the folder that it serves."""
+    anchors = {top for one in scan_folders for top, _ in _anchors(PurePath(one).parts, root)}
+    return {
+        folder: anchor
+        for anchor in sorted(anchors)
+        for folder in (anchor, *(os.path.join(anchor, name) for name in listing[anchor].folders))
+        if folder == anchor or is_mask_folder(folder)
+    }
+
+
+def likenesses(folder: str) -> list[Route]:
+    """Two folders share one of these if their paths differ by one name, changed or added."""
+    parts = PurePath(folder).parts
+    without = [(parts[:at], parts[at + 1 :]) for at in range(1, len(parts))]
+    return [(*above, "", *below) for above, below in without] + [
+        (*parts[:at], "", *parts[at:]) for at in range(1, len(parts) + 1)
+    ]
 
 
 def _anchors(parts: Sequence[str], root: str) -> list[tuple[str, Sequence[str]]]:

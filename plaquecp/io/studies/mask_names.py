@@ -14,7 +14,7 @@ Role = Literal["plaque", "reference", "unwanted"]
 
 _GAP = r"[ _.-]"
 _NUMBER = rf"(?:{_GAP}?\d+)?"
-_MASK = r"(?:masks?|seg|segmentation|rois?|roiset)"
+_MASK = r"(?:masks?|seg|segmentation|label|rois?|roiset)"
 _REFERENCE = f"(?:{'|'.join(REFERENCES)})"
 _IMAGE = r"(?:image|img|scan)"
 _SCAN_WORD = re.compile(rf"^{_IMAGE}(?:{_GAP}+|(?=\d)|$)|{_GAP}(?:{_IMAGE}|0000)$")

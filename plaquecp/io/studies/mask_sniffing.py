@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from plaquecp.errors import InputError
+from plaquecp.io.filenames import VOLUME_ENDINGS
 from plaquecp.io.studies.listing import File
 
 _SMALL_FAMILY = 8
@@ -33,18 +34,12 @@ def judge(files: Iterable[File], tag: Callable[[File], str]) -> dict[File, bool 
 
 
 def _looks_like_mask(path: str) -> bool | None:
-    import numpy as np
-
+    from plaquecp.io.outlines.flatness import is_mask
     from plaquecp.io.scans.pictures import read_scan
 
     try:
-        gray = read_scan(path).gray()
+        picture = read_scan(path, 1 if path.lower().endswith(tuple(VOLUME_ENDINGS)) else None)
     except (InputError, OSError):
         return None
-    levels, counts = np.unique(gray, return_counts=True)
-    if len(levels) <= 8:
-        return True
-    # A mask with soft edges, or saved as JPEG: a dark ground, and the rest nearly all bright.
-    height = (levels - float(levels[0])) / (float(levels[-1]) - float(levels[0]))
-    ground, bright = counts[height < 1 / 8].sum(), counts[height > 7 / 8].sum()
-    return bool(ground > bright > 0.7 * (gray.size - ground))
+    is_blank = (picture.pixels == picture.pixels[0, 0]).all()
+    return bool(is_blank or is_mask(picture))

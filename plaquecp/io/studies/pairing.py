@@ -2,14 +2,19 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from plaquecp.io.filenames import OUTLINE_ENDINGS, fold, printable, split_ending
-from plaquecp.io.studies.listing import File, Listing, describe, shown
-from plaquecp.io.studies.mask_folders import find_mask_folders
+from plaquecp.case import NoOutline
+from plaquecp.errors import InputError
+from plaquecp.io.filenames import OUTLINE_ENDINGS, VOLUME_ENDINGS, fold, printable, split_ending
+from plaquecp.io.outlines.naming import REFERENCES
+from plaquecp.io.studies.listing import File, Listing, describe, is_within, shown
+from plaquecp.io.studies.mask_folders import Route, find_mask_folders, folders_around, likenesses
 from plaquecp.io.studies.mask_names import (
     ONLY_SCAN,
+    MaskName,
     MaskNames,
     Role,
     scan_core,
@@ -57,9 +62,16 @@ class Pairing:
         self._scans: dict[str, list[File]] = {}
         self.outline_files: list[File] = []
         """Every mask and outline that was seen, paired or not."""
+        self.unusable: dict[File, str] = {}
+        """Masks that only their pixels gave away and COCO files, with why each is not paired."""
         for folder, outlines in self._sort(files, known_scans).items():
             self._pair(outlines, [(0, folder)], beside=True)
         self._pair_mask_folders()
+        if not search.suffix:
+            self._pair_coco_files()
+        self._pair_masks_by_pixels(known_scans)
+        if not search.directed:
+            self._pair_tiffs_with_themselves()
 
     @property
     def scans(self) -> list[File]:
@@ -103,30 +115,12 @@ class Pairing:
             ]
         return tuple(dict.fromkeys((*plaques, *(claim.file.path for claim in references))))
 
-    def masks_by_other_names(self) -> dict[File, str]:
-        """The pictures with no outline, named as a scan plus a suffix, that look like masks."""
-        suffixes, bare = {}, []
-        for scans in self._scans.values():
-            stems = {scan.stem for scan in scans}
-            for scan in scans:
-                if scan not in self._claims:
-                    cuts = [gap.start() for gap in re.finditer(r"[ _.-]", scan.stem)]
-                    if cut := next((cut for cut in cuts if scan.stem[:cut] in stems), 0):
-                        suffixes[scan] = scan.stem[cut:]
-                    elif cuts:
-                        bare.append((scan, scan.stem[cuts[-1] :]))
-        # A file with such a suffix may be a mask whose scan is missing.
-        usual = {suffix.rstrip("0123456789") for suffix in suffixes.values()}
-        suffixes |= {scan: end for scan, end in bare if end.rstrip("0123456789") in usual - {"_"}}
-        verdicts = judge(suffixes, suffixes.__getitem__)
-        return {scan: suffix for scan, suffix in suffixes.items() if verdicts[scan]}
-
     def _missing(self, scan: File) -> str:
         if not self._search.directed:
             return ""
         where = " in the --masks folder" if self._search.masks else ""
         which = f" with the suffix {self._search.suffix}" if self._search.suffix else ""
-        return (
+        return NoOutline(
             f"{printable(scan.name)} has no outline{which}{where}; "
             "add one, or leave the scan out if it shows no plaque."
         )
@@ -145,7 +139,7 @@ class Pairing:
                 self._scans.setdefault(file.folder, []).append(file)
             elif file.kind != "other":
                 outlines[file] = file.kind == "outline"
-        # Pixels decide for an X_roi that has no X, and between X.jpg and X.png.
+        # Pixels decide for an X_roi or an X.nrrd that has no X, and between X.jpg and X.png.
         for file in self._scans_named_as_masks(outlines):
             self._scans.setdefault(file.folder, []).append(file)
             del outlines[file]
@@ -164,10 +158,10 @@ class Pairing:
             for folder, scans in self._scans.items()
         }
         orphans = {
-            file: file.stem.replace(readings[0].scans[0], "", 1)
-            for file in outlines
-            if file.kind == "picture"
-            and (readings := self._names.read(file.stem))
+            file: file.name.lower().replace(readings[0].scans[0], "", 1)
+            for file, plain in outlines.items()
+            if (file.kind == "picture" or file.ending in VOLUME_ENDINGS)
+            and (readings := self._readings(file, plain))
             and not any(key in keys.get(file.folder, ()) for name in readings for key in name.scans)
         }
         return [file for file, mask in judge(orphans, orphans.__getitem__).items() if mask is False]
@@ -184,6 +178,10 @@ class Pairing:
             for file in group
             if is_mask[file] and file.path not in known_scans and not all(map(is_mask.get, group))
         ]
+
+    def _readings(self, file: File, plain: bool) -> list[MaskName]:
+        named = self._names.read(file.stem)
+        return [self._names.plain(file.stem), *named] if plain else named
 
     def _pair(
         self,
@@ -204,7 +202,7 @@ class Pairing:
                         best[key][1].append(scan)
         for file, plain in outlines.items():
             self.outline_files.append(file)
-            readings = [self._names.plain(file.stem)] * plain + self._names.read(file.stem)
+            readings = self._readings(file, plain)
             fits = (
                 (name.role, best[key]) for name in readings for key in name.scans if key in best
             )
@@ -215,18 +213,128 @@ class Pairing:
                         s for s in scans if file.name.startswith(s.name[: len(s.stem)])
                     ] or scans
                 for scan in scans:
-                    rivals = (one for one in (scans[0], scans[-1]) if one.folder != scan.folder)
-                    claim = _Claim(file, role, distance, beside, next(rivals, None))
+                    claim = _Claim(file, role, distance, beside, _rival(scan, scans))
                     self._claims.setdefault(scan, []).append(claim)
                 break
 
     def _pair_mask_folders(self) -> None:
         listing, masks, _ = self._search
         for folder, reach in find_mask_folders(listing, self._root, self._scans, masks):
+            if not (reach or masks or is_within(folder, self._root)):
+                continue  # It belongs to a neighbor of the study.
             files = (describe(folder, name) for name in listing[folder].files)
             scans = set(self._scans.get(folder, ()))
             outlines = {file: True for file in files if file.kind != "other" and file not in scans}
             self._pair(outlines, reach)
+
+    def _pair_coco_files(self) -> None:
+        listing, masks, _ = self._search
+        if masks:
+            around = dict.fromkeys(listing.walk(masks), self._root)
+        elif any(map(self._lacks_outline, self.scans)):
+            around = folders_around(listing, self._root, self._scans)
+        else:
+            return
+        from plaquecp.io.outlines.coco import open_coco
+        from plaquecp.io.studies.coco_pairing import json_files, listed_scans
+
+        by_stem: dict[str, list[File]] = {}
+        for scan in self.scans:
+            by_stem.setdefault(scan.stem, []).append(scan)
+        claims: dict[File, dict[tuple[int, ...], list[_Claim]]] = {}
+        paired = self.has_scan()
+        for file in (file for folder in around for file in json_files(listing, folder)):
+            try:
+                coco = None if file in paired else open_coco(file.path)
+            except InputError as error:
+                self.unusable[file] = str(error).removeprefix(f"{file.name}: ")
+                continue
+            if coco:
+                self.unusable[file] = "COCO outlines that no scan here uses"
+                for fit, scans in listed_scans(file, coco, around[file.folder], by_stem):
+                    for scan in scans:
+                        claim = _Claim(file, "plaque", 0, not masks, _rival(scan, scans))
+                        claims.setdefault(scan, {}).setdefault(fit, []).append(claim)
+        for scan, by_fit in claims.items():
+            self._claims.setdefault(scan, []).extend(by_fit[max(by_fit)])
+
+    def _pair_masks_by_pixels(self, known_scans: Collection[str]) -> None:
+        """Set aside the masks that pass for scans by name, and pair any folder of only masks."""
+        suffixes = self._suffixes()
+        uses = Counter(scan.stem for scan in self.scans)
+        # Any other mask is refused when it is measured, which spares opening every picture here.
+        suspects = {
+            scan: suffixes.get(scan) or os.path.join(scan.folder, scan.ending)
+            for scan in self.scans
+            if scan not in self._claims and scan.path not in known_scans
+            if scan in suffixes or uses[scan.stem] > 1
+        }
+        verdicts = judge(suspects, suspects.__getitem__)
+        folders = {scan.folder for scan in suspects if verdicts[scan] and scan not in suffixes}
+        others = [
+            scan for folder in folders for scan in self._scans[folder] if scan not in verdicts
+        ]
+        others = [one for one in others if one not in self._claims and one.path not in known_scans]
+        verdicts |= judge(others, lambda file: file.folder)
+        masks = {scan: suffixes.get(scan, "") for scan, is_mask in verdicts.items() if is_mask}
+        for scans in self._scans.values():
+            scans[:] = [scan for scan in scans if scan not in masks]
+        apart: dict[str, dict[File, bool]] = {}
+        for mask, suffix in masks.items():
+            option = printable(suffix.rstrip("0123456789 _-") or suffix)
+            way = f"--mask-suffix={option}" if suffix else "--masks with its folder"
+            self.unusable[mask] = f"a mask, not a scan; to measure it, use {way}"
+            if not self._scans[mask.folder] and not self._search.directed:
+                apart.setdefault(mask.folder, {})[mask] = True
+        # Scans that have masks by name take none from elsewhere, lest two readers be mixed.
+        waiting: dict[Route, list[str]] = {}
+        for folder, scans in self._scans.items() if apart else ():
+            if scans and all(map(self._lacks_outline, scans)):
+                for likeness in likenesses(folder):
+                    waiting.setdefault(likeness, []).append(folder)
+        for folder, files in apart.items():
+            near = {one for likeness in likenesses(folder) for one in waiting.get(likeness, ())}
+            reach = [(0, one) for one in sorted(near) if not _names_a_reference(folder, one)]
+            self._pair(files, reach)
+
+    def _suffixes(self) -> dict[File, str]:
+        """What each picture with no outline adds to the name of a scan beside it."""
+        suffixes, bare = {}, []
+        for scans in self._scans.values():
+            stems = {scan.stem for scan in scans}
+            for scan in scans:
+                if scan not in self._claims:
+                    cuts = [gap.start() for gap in re.finditer(r"[ _.-]", scan.stem)]
+                    if cut := next((cut for cut in cuts if scan.stem[:cut] in stems), 0):
+                        suffixes[scan] = scan.stem[cut:]
+                    elif cuts:
+                        bare.append((scan, scan.stem[cuts[-1] :]))
+        # A file with such a suffix may be a mask whose scan is missing.
+        usual = {suffix.rstrip("0123456789") for suffix in suffixes.values()} - {"_"}
+        return suffixes | {scan: end for scan, end in bare if end.rstrip("0123456789") in usual}
+
+    def _pair_tiffs_with_themselves(self) -> None:
+        for scan in self.scans:
+            if scan.ending in (".tif", ".tiff") and self._lacks_outline(scan):
+                from plaquecp.io.outlines.imagej import holds_rois
+
+                if holds_rois(scan.path):
+                    self._claims.setdefault(scan, []).append(_Claim(scan, "plaque", 0, True, None))
+
+    def _lacks_outline(self, scan: File) -> bool:
+        """X.json does not count: the outlining page may have saved only references in it."""
+        claims = (claim for claim in self._claims.get(scan, ()) if claim.role == "plaque")
+        return all(claim.beside and claim.file.ending == ".json" for claim in claims)
+
+
+def _rival(scan: File, scans: list[File]) -> File | None:
+    return next((one for one in (scans[0], scans[-1]) if one.folder != scan.folder), None)
+
+
+def _names_a_reference(masks: str, scans: str) -> bool:
+    """Whether a folder of masks is called "lumen masks" or the like."""
+    own = fold(os.path.relpath(masks, scans))
+    return any(reference in own for reference in REFERENCES)
 
 
 def _keys(scan: File, alone: bool) -> list[str]:

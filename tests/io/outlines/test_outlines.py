@@ -126,7 +126,7 @@ def test_closed_polygons_in_one_list_are_plaques(tmp_path):
         ("1,1\n9,9", "under 3 vertices"),
         ("1,1\n5,5\n9,9", "encloses no area"),
         ("0.1,0.1\n0.9,0.1\n0.9,0.9\n0.1,0.9", "pixel coordinates"),
-        ("0 0.5 0.5 0.2 0.1", "line 1 is not a vertex"),
+        ("0 0.5 0.5 0.2 0.1", "only bounding boxes"),
         ("1,1\n9,nan\n9,9", "not a number"),
         ("50,40\n150,40\n150,90", "mostly outside"),
         ("1,1\n5,1\n5,5\n\n9,9\n9,20\n1,20", "empty lines"),

@@ -139,3 +139,17 @@ def test_a_scan_given_alone_takes_its_row_from_the_list_beside_it(tmp_path):
     (tmp_path / "cases.csv").write_text("id,image,px_per_mm\nfirst,a.png,12\nsecond,b.png,13\n")
     cases = find_cases([tmp_path / "a.png", tmp_path / "c.png"]).cases
     assert [(case.id, case.px_per_mm) for case in cases] == [("first", 12), ("c", None)]
+
+
+def test_a_column_of_masks_is_found_under_its_own_heading(study):
+    listed(study, "image,Mask_tumor_filename,Mask_other,has mask\nScans/b.png,m1.png,m2.png,yes\n")
+    assert pairs(study) == {"Scans/b": ["m1.png"]}
+    with pytest.raises(InputError, match="mask_a and mask_b each name outline files"):
+        listed(study, "image,mask_a,mask_b\nScans/b.png,m1.png,m2.png\n")
+
+
+def test_the_publishers_sheet_of_the_breast_scans(shared):
+    cases = find_cases([shared / "data/breast-usg/clinical.xlsx"]).cases
+    assert (
+        sum(case.outlines == (case.image.replace(".png", "_tumor.png"),) for case in cases) == 252
+    )

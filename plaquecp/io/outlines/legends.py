@@ -1,0 +1,81 @@
+"""The names of classes, which labelling tools save in a file of their own near the outlines."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from plaquecp.errors import InputError
+from plaquecp.io.decoding import opened, size_of
+from plaquecp.io.limits import check_count
+
+_MAX_BYTES = 1_000_000
+_COLOR = re.compile(r"([^#:][^:]*):\s*(\d+)\s*,\s*(\d+)\s*,\s*(\d+)")
+
+
+def mask_classes(path: str) -> dict[str, str]:
+    """The class of each level ("1") or color ("fa3253") of the mask at `path`."""
+    folder = Path(path).parent
+    if lines := _lines(folder / "_classes.csv"):  # Roboflow
+        return {level.strip(): name.strip() for level, _, name in (r.partition(",") for r in lines)}
+    for export in folder.parents[:3]:
+        if not path.startswith(os.path.join(export, "SegmentationClass")):
+            continue
+        if lines := _lines(export / "class_names.txt"):  # LabelMe
+            return _numbered(lines)
+        labels = list(filter(None, map(_COLOR.match, _lines(export / "labelmap.txt"))))  # CVAT
+        colors = {bytes(map(int, label.groups()[1:])).hex(): label[1] for label in labels}
+        return colors | _numbered([label[1] for label in labels])
+    return {}
+
+
+def yolo_classes(path: str) -> dict[str, str]:
+    """The name of each class number in the YOLO labels at `path`."""
+    for folder in Path(path).parents[:4]:
+        for dataset in _datasets(folder):
+            if "kpt_shape" in dataset:
+                raise InputError("holds YOLO key points, not outlines; export a segmentation")
+            names = dataset["names"]
+            if isinstance(names, dict):
+                return {str(number): str(name) for number, name in names.items()}
+            return _numbered(names)
+        if lines := _lines(folder / "classes.txt") or _lines(folder / "obj.names"):
+            return _numbered(lines)
+    return {}
+
+
+def _numbered(names: list[Any]) -> dict[str, str]:
+    return {str(number): str(name).strip() for number, name in enumerate(names)}
+
+
+def _datasets(folder: Path) -> Iterator[dict[str, Any]]:
+    """Ultralytics' descriptions of a data set, which may have any name."""
+    for name in _yaml_files(folder, folder.stat().st_mtime_ns):
+        text = "\n".join(_lines(folder / name))
+        if re.search("^names *:", text, re.MULTILINE):
+            yield _parsed_yaml(text, name)
+
+
+@lru_cache(maxsize=32)
+def _yaml_files(folder: Path, _changed: int) -> list[str]:
+    return sorted(file.name for file in folder.glob("*.y*ml"))
+
+
+@lru_cache(maxsize=8)
+def _parsed_yaml(text: str, name: str) -> Any:
+    import yaml
+
+    try:
+        return yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise InputError(f"its classes are named in {name}, which is not valid YAML") from error
+
+
+def _lines(path: Path) -> list[str]:
+    if not os.path.isfile(path) or not os.path.getsize(path):
+        return []
+    with opened(path) as file:
+        check_count(size_of(file), _MAX_BYTES, "bytes")
+        return file.read().decode("utf-8-sig", "replace").splitlines()
