@@ -1,5 +1,6 @@
 """The scans of a folder as `extract` finds them, and the file that each one's work is saved in."""
 
+import hashlib
 import os
 import threading
 from collections import Counter
@@ -49,6 +50,8 @@ class Folder:
             raise InputError(f"{root}: there is no such folder; give the folder of the scans.")
         self.root = Path(os.path.abspath(root))
         self.save_to = Path(os.path.abspath(save_to)) if save_to else None
+        self.key = hashlib.sha256(ascii((self.root, self.save_to)).encode()).hexdigest()
+        """The same in every run for one reader of one study."""
         self._lock = threading.Lock()
         if self.save_to:
             _check_apart(self.save_to, self.root)

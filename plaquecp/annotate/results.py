@@ -11,7 +11,7 @@ from plaquecp.annotate.desk import Desk, Reading
 from plaquecp.annotate.document import Json
 from plaquecp.annotate.overrides import fixed_by_sheet, overrides
 from plaquecp.annotate.pictures import plaque_pictures
-from plaquecp.annotate.progress import missing_steps
+from plaquecp.annotate.progress import CORRECTION, corrections, missing_steps
 from plaquecp.columns import Row
 from plaquecp.errors import InputError
 from plaquecp.features import clinical
@@ -41,7 +41,7 @@ def results(desk: Desk, job: Job, work: Json, saved: bool) -> Json:
         # A loop has no frame until something is drawn on one.
         if work["shapes"] or entry.others:
             answer["notices"].append(str(error))
-        return answer
+        return answer | {"needs": answer["needs"] or [CORRECTION]}
     is_cutout = work["shapes"] and not reading.case.outlines
     plaques = reading.prepared(job) if reading.outlines.plaques or is_cutout else []
     row = plaques[0].row if plaques else _without_a_plaque(reading, job)
@@ -49,6 +49,7 @@ def results(desk: Desk, job: Job, work: Json, saved: bool) -> Json:
         answer["notices"].append(row["error"])
     levels = {key: row[key] for key in ("blood", "adventitia")}
     return answer | {
+        "needs": answer["needs"] or corrections(plaques),
         "references": levels if row["normalization"] == "references" else None,
         "px_per_mm": row["px_per_mm"],
         "plaques": [_plaque(prepared, job) for prepared in plaques],
@@ -79,11 +80,11 @@ def _plaque(prepared: Prepared, job: Job) -> Json:
         },
         "remarks": [],
     }
-    if plaque is None or prepared.region is None:
+    if region := prepared.region:
+        card["box"] = [region.left, region.top, *region.mask.shape[::-1]]
+    if plaque is None:
         return card
-    height, width = prepared.region.mask.shape
     return card | {
-        "box": [prepared.region.left, prepared.region.top, width, height],
         "remarks": _remarks(row, values.values()),
         **plaque_pictures(plaque, job.settings),
     }

@@ -3,6 +3,7 @@
 import logging
 import mimetypes
 import secrets
+import socket
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -16,7 +17,7 @@ from plaquecp.annotate.document import DETAILS, Json, check_work
 from plaquecp.annotate.folder import Folder
 from plaquecp.annotate.overrides import fixed_by_sheet
 from plaquecp.annotate.pictures import displayed, png
-from plaquecp.annotate.progress import needs
+from plaquecp.annotate.progress import checked_needs, needs
 from plaquecp.annotate.results import results
 from plaquecp.annotate.scissors import edge_path
 from plaquecp.errors import InputError
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from plaquecp.annotate.predictor import Predictor
 
 LOOPBACK = "127.0.0.1"
+_USUAL_PORTS = range(20_000, 30_000)
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "Cache-Control": "no-store",
@@ -43,13 +45,22 @@ def listen(folder: Folder, job: Job, predictor: "Predictor | None", port: int) -
     token = secrets.token_urlsafe(18)
     app = create_app(folder, job, token, predictor)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    listener = _listener(port, usual=_USUAL_PORTS[int(folder.key, 16) % len(_USUAL_PORTS)])
+    server = create_server(
+        app, sockets=[listener], threads=8, max_request_body_size=MAX_OUTLINE_BYTES
+    )
+    return server, f"http://{LOOPBACK}:{listener.getsockname()[1]}/{token}/"
+
+
+def _listener(port: int, usual: int) -> socket.socket:
+    """A study keeps to its `usual` port, since a browser keeps unsaved work by the port."""
+    if not port:
+        with suppress(OSError):
+            return socket.create_server((LOOPBACK, usual))
     try:
-        server = create_server(
-            app, host=LOOPBACK, port=port, threads=8, max_request_body_size=MAX_OUTLINE_BYTES
-        )
+        return socket.create_server((LOOPBACK, port))
     except OSError as error:
         raise InputError(f"port {port}: {error.strerror}; choose another with --port.") from None
-    return server, f"http://{LOOPBACK}:{server.effective_port}/{token}/"
 
 
 def create_app(folder: Folder, job: Job, token: str, predictor: "Predictor | None" = None) -> Flask:
@@ -72,6 +83,7 @@ def create_app(folder: Folder, job: Job, token: str, predictor: "Predictor | Non
         starts = band_starts(job.settings).tolist()
         return {
             "ids": folder.ids(),
+            "key": folder.key,
             "name": printable(folder.root.name),
             "save_to": folder.save_to and printable(folder.save_to.name),
             "left_out": folder.left_out,
@@ -81,9 +93,11 @@ def create_app(folder: Folder, job: Job, token: str, predictor: "Predictor | Non
 
     @app.post(f"{api}/progress")
     def progress() -> list[list[str] | None]:
+        tell = checked_needs if request.json.get("checked") else needs
+
         def needed(name: str) -> list[str] | None:
             with suppress(InputError):
-                return needs(Desk(folder.entry(name)), job)
+                return tell(Desk(folder.entry(name)), job)
             return None
 
         return list(map(needed, request.json["ids"]))
@@ -144,6 +158,7 @@ def _opened(desk: Desk, job: Job) -> Json:
         "id": desk.entry.case.id,
         "width": scan.shape[1],
         "height": scan.shape[0],
+        "aspect": scan.aspect,
         "frames": scan.frames,
         "frame": scan.frame,
         "calibrated": bool(scan.scales),

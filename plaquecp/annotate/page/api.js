@@ -1,12 +1,23 @@
-// Talking to the server. Addresses are relative, so each carries the page's token.
+// Talking to the server. Its token is new each run, so a tab that has outlived a restart takes the
+// address from the tab that was opened last.
 
-export const address = (path, query) => `api/${path}?${new URLSearchParams(query)}`;
+import { recall } from "./memory.js";
+
+export const home = () => recall("home") ?? location.pathname;
+
+export const address = (path, query) => `${home()}api/${path}?${new URLSearchParams(query)}`;
+
+/** An error that says nothing of the scan that was asked for. */
+export class Unreachable extends Error {}
 
 export async function fetched(url, options) {
   const response = await fetch(url, options).catch(() => {
-    throw new Error("plaquecp annotate does not answer. Is it still running?");
+    throw new Unreachable("plaquecp annotate does not answer. Start it again as before.");
   });
   if (response.ok) return response;
+  if (response.status === 403) {
+    throw new Unreachable("plaquecp annotate was started again. Open its new address in this browser.");
+  }
   const answer = await response.json().catch(() => ({ error: response.statusText }));
   throw Object.assign(new Error(answer.error), { revision: answer.revision });
 }
@@ -36,6 +47,7 @@ export function coalesced(job) {
   }
   return () => {
     again = true;
-    return (running ??= drain());
+    running ??= drain();
+    return running;
   };
 }

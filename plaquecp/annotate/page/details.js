@@ -1,29 +1,26 @@
-// The fields for patient, side, label and scale, and the list of the scan's outlines.
+// The fields for patient, side and label, and the list of the scan's outlines.
 
 import { $, colorOf, element, tinted } from "./dom.js";
-import { canEdit, commit, on, remove, select, state } from "./state.js";
+import { remove } from "./shapes.js";
+import { canEdit, commit, history, on, select, state } from "./state.js";
 import { choose } from "./tools.js";
 
-const FIELDS = ["patient", "side", "label", "px_per_mm"];
+const FIELDS = ["patient", "side", "label"];
 const labels = new Set(["symptomatic", "asymptomatic"]);
-let lastScale = null;
 
+// Also the field that has the cursor follows the work, which another tab may have changed.
 function showFields() {
   const fixed = state.result?.fixed ?? {};
   const value = (name) => fixed[name] ?? state.work?.[name] ?? "";
-  const options = (values) => [...new Set(values)].map((text) => new Option(text, text));
   $("details").disabled = !canEdit();
-  if (document.activeElement !== $("side")) {
-    $("side").replaceChildren(...options(["", "left", "right", value("side")]));
+  const sides = [...new Set(["", "left", "right", value("side")])];
+  if (String(sides) !== String([...$("side").options].map((option) => option.value))) {
+    $("side").replaceChildren(...sides.map((side) => new Option(side, side)));
   }
   for (const name of FIELDS) {
     $(name).disabled = name in fixed;
-    if (document.activeElement !== $(name)) $(name).value = value(name);
+    if ($(name).value.trim() !== value(name)) $(name).value = value(name);
   }
-  const scale = state.result?.px_per_mm;
-  $("px_per_mm").placeholder = scale ? Number(scale.toFixed(3)) : "unknown";
-  $("reuse").hidden = !lastScale || Boolean(scale);
-  $("reuse").textContent = `Use ${lastScale}`;
   const given = Object.keys(fixed).join(", ");
   $("fixed").textContent = given && `${state.result.sheet} sets ${given}. Change them there.`;
 }
@@ -33,7 +30,7 @@ function showShapes() {
     const name = shape.role === "other" ? `${shape.label} (${shape.type}, not measured)` : shape.label;
     const pick = () => {
       choose("edit");
-      select(index);
+      select(state.work.shapes.indexOf(shape));
     };
     const erase = { onclick: () => remove(index), ariaLabel: `Delete ${shape.label}`, disabled: !canEdit() };
     return element(
@@ -47,19 +44,15 @@ function showShapes() {
   $("shapes").replaceChildren(...rows);
 }
 
-for (const name of ["patient", "side", "label"]) {
+for (const name of FIELDS) {
   $(name).addEventListener("input", () => commit({ [name]: $(name).value.trim() }, name));
 }
-$("px_per_mm").addEventListener("change", ({ target }) => {
-  if (target.reportValidity()) commit({ px_per_mm: target.value ? target.valueAsNumber : null });
-});
-$("reuse").onclick = () => commit({ px_per_mm: lastScale });
+$("details").addEventListener("focusout", () => (history.run = null));
 
 on("leave", () => {
   document.activeElement.blur();
   if (state.work?.label) labels.add(state.work.label);
 });
 on("open", () => $("labels").replaceChildren(...[...labels].map((label) => new Option(label))));
-on("open edit", () => (lastScale = state.work?.px_per_mm ?? lastScale));
 on("open edit result", showFields);
 on("open edit select", showShapes);

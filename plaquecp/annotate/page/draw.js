@@ -4,8 +4,9 @@ import { ask, coalesced } from "./api.js";
 import { $, colorOf } from "./dom.js";
 import { corners, distance, length } from "./geometry.js";
 import { dot, line } from "./pen.js";
-import { commit, emit, preview, select, state } from "./state.js";
-import { onScreen } from "./view.js";
+import { add, isSample, withAdded } from "./shapes.js";
+import { emit, preview, say, select, setAside, state } from "./state.js";
+import { onScreen, reach } from "./view.js";
 
 const SAMPLE_HINTS = {
   blood: "Drag a box over the darkest, noise-free blood, or click around it.",
@@ -18,10 +19,9 @@ let cursor = null;
 let wire = null; // The path along edges from the last point towards the cursor.
 let steps = Promise.resolve();
 
-const points = () => strokes.flat();
-const isSample = () => state.tool in SAMPLE_HINTS;
-const snapping = () => $("snap").checked && !isSample() && strokes.length > 0;
-const closes = (at) => points().length > 2 && distance(at, points()[0]) < onScreen(9);
+const points = () => press?.box ?? strokes.flat();
+const snapping = () => $("snap").checked && !isSample(state.tool) && strokes.length > 0;
+const closes = (at) => points().length > 2 && distance(at, points()[0]) < reach(9);
 
 // A snapped click waits for the server; whatever follows it waits its turn.
 const inTurn = (step) => (steps = steps.then(step));
@@ -38,34 +38,21 @@ const follow = coalesced(async () => {
   emit("paint");
 });
 
-function freeLabel() {
-  if (state.tool !== "plaque") return state.tool;
-  const taken = new Set(state.work.shapes.map((shape) => shape.label));
-  for (let number = 1; ; number++) {
-    const label = number === 1 ? "plaque" : `plaque ${number}`;
-    if (!taken.has(label)) return label;
-  }
-}
-
-function added(outline) {
-  const shape = { label: freeLabel(), role: state.tool, type: "polygon", points: outline };
-  return { shapes: [...state.work.shapes, shape] };
-}
-
 function update() {
-  preview(points().length > 2 ? added(points()) : null);
+  preview(points().length > 2 ? withAdded(state.tool, points()) : null);
 }
 
-function close() {
-  const outline = points();
+// A refused outline stays open, to be mended.
+function close(outline = points()) {
   if (outline.length < 3) return;
-  const changes = added(outline);
-  // A scan has one sample of each kind, so a new one takes the place of the old.
-  if (isSample()) changes.shapes = changes.shapes.filter((s, i, all) => s.role !== state.tool || i === all.length - 1);
-  strokes = [];
-  commit(changes);
-  select(changes.shapes.length - 1);
-  emit("drawn");
+  const [role, refusal] = [state.tool, add(state.tool, outline)];
+  if (refusal) {
+    update();
+    return say(strokes.length ? `${refusal} Backspace takes back; Esc drops it.` : refusal);
+  }
+  [strokes, press] = [[], null];
+  select(role === "plaque" ? state.work.shapes.length - 1 : -1);
+  emit("drawn", role);
 }
 
 async function click(at, drawing) {
@@ -74,17 +61,21 @@ async function click(at, drawing) {
   if (strokes.length && !closing && distance(at, points().at(-1)) < onScreen(3)) return;
   const path = snapping() ? await edgePath(closing ? points()[0] : at) : [at];
   if (strokes !== drawing) return; // It was closed or dropped meanwhile.
-  strokes.push(closing ? path.slice(0, -1) : path);
-  if (closing) return close();
+  const stroke = closing ? path.slice(0, -1) : path;
+  if (stroke.length) strokes.push(stroke);
   update();
-  follow();
+  if (closing) close();
+  else follow();
 }
 
 function drag(at) {
-  if (press.box) {
-    strokes = [corners([press.at, at])];
+  if (isSample(state.tool)) {
+    press.box = corners([press.at, at]);
   } else {
-    if (!press.stroke) strokes.push((press.stroke = [press.at]));
+    if (!press.stroke) {
+      press.stroke = [press.at];
+      strokes.push(press.stroke);
+    }
     if (distance(at, press.stroke.at(-1)) >= onScreen(4)) press.stroke.push(at);
   }
   update();
@@ -97,42 +88,52 @@ export const draw = {
     return SAMPLE_HINTS[state.tool] ?? `Click around ${what}, or drag to draw freehand.`;
   },
   cursor: () => "crosshair",
-  busy: () => strokes.length > 0,
+  busy: () => strokes.length > 0 || Boolean(press),
   down(at) {
-    press = { at, box: isSample() && !strokes.length, moved: false };
+    press = { at, moved: false };
   },
   move(at) {
     cursor = at;
     if (!press) return void follow();
-    press.moved ||= distance(at, press.at) > onScreen(6);
+    press.moved ||= distance(at, press.at) > (isSample(state.tool) ? onScreen(12) : reach(6));
     if (press.moved) drag(at);
   },
   up(at) {
     if (!press) return;
-    const { moved, box, at: start } = press;
-    const drawing = strokes;
+    const [{ moved, box, at: start }, drawing] = [press, strokes];
     press = null;
     if (!moved) inTurn(() => click(start, drawing));
-    else if (box || distance(at, points()[0]) < length(points()) / 6) close();
+    else if (box) close(box);
+    else if (distance(at, points()[0]) < reach(16) && length(points()) > reach(48)) close();
   },
-  doubleClick: () => inTurn(close),
-  confirm: () => inTurn(close),
-  back() {
-    strokes.pop();
+  abort() {
+    if (press?.stroke) strokes.pop();
+    press = null;
     update();
   },
-  cancel() {
-    [strokes, press] = [[], null];
-    preview(null);
+  doubleClick: () => inTurn(() => close()),
+  confirm: () => inTurn(() => close()),
+  back() {
+    if (!press) strokes.pop();
+    this.abort();
   },
-  // Turning to something else keeps what was drawn.
+  cancel() {
+    if (strokes.flat().length > 1) setAside(strokes);
+    this.resume([]);
+  },
+  resume(sketch) {
+    [strokes, press] = [[...sketch], null];
+    update();
+  },
+  // Turning to something else keeps what was drawn: as an outline if it is one, or else for undo.
   leave() {
     close();
+    if (points().length > 2) say("The open outline could not be closed. Ctrl+Z brings it back.");
     this.cancel();
   },
   paint() {
-    if (!strokes.length) return;
     const [outline, color] = [points(), colorOf(state.tool)];
+    if (!outline.length) return;
     const ahead = press || !cursor ? [] : snapping() && wire?.from === strokes.at(-1) ? wire.path : [cursor];
     line([...outline, ...ahead], color);
     line([ahead.at(-1) ?? outline.at(-1), outline[0]], color, { width: 1, dashed: true });

@@ -7,10 +7,13 @@ import { emit, on, state } from "./state.js";
 
 const ROW_HEIGHT = 26;
 const BATCH = 100;
+const CHECKED_BATCH = 10;
+const RETRY_MS = 3000;
 
 let ids = [];
 let listed = [];
 let edited = null;
+let counting = true;
 const progress = new Map(); // For each scan, the steps that it still needs; null if unreadable.
 
 export const link = (id) => `#${encodeURIComponent(id)}`;
@@ -22,6 +25,7 @@ function row(id, place) {
   const [className, status] =
     needs === null ? ["problem", "cannot be read"]
     : needs === undefined ? ["", ""]
+    : needs.includes("correction") ? ["problem", "needs correction: extract refuses it"]
     : needs.length ? [needs.length < 3 ? "started" : "", `needs ${needs.join(", ")}`]
     : ["done", "done"];
   const properties = { href: link(id), className, title: `${id}: ${status}`, ariaCurrent: id === state.scan?.id };
@@ -37,7 +41,7 @@ function show() {
   $("rows").replaceChildren(...inSight.map((id, i) => row(id, first + i)));
   const done = ids.filter(isDone).length;
   Object.assign($("progress"), { max: ids.length, value: done });
-  $("count").textContent = `${done} of ${ids.length} done${progress.size < ids.length ? ", counting…" : ""}`;
+  $("count").textContent = `${done} of ${ids.length} done${counting ? ", counting…" : ""}`;
   $("previous").disabled = !neighbor(-1);
   $("next").disabled = !neighbor(1);
   $("unfinished").disabled = !nextToDo();
@@ -55,14 +59,31 @@ export function list(all) {
   show();
 }
 
-async function count(some, again = false) {
-  const batch = await ask("progress", {}, { ids: some });
-  some.forEach((id, i) => (again || !progress.has(id)) && progress.set(id, batch[i]));
+/** What a scan's own result has said meanwhile is newer, and stays. */
+async function count(some, checked) {
+  const before = some.map((id) => progress.get(id));
+  let batch = null;
+  while (!batch) {
+    batch = await ask("progress", {}, { ids: some, checked }).catch(
+      () => new Promise((again) => setTimeout(again, RETRY_MS)),
+    );
+  }
+  some.forEach((id, i) => {
+    if (progress.get(id) === before[i]) progress.set(id, batch[i]);
+  });
   show();
 }
 
+async function countAll(some, size, checked) {
+  for (let start = 0; start < some.length; start += size) await count(some.slice(start, start + size), checked);
+}
+
+/** File names tell quickly what is missing. Only the scan itself tells whether `extract` takes it. */
 export async function countProgress() {
-  for (let start = 0; start < ids.length; start += BATCH) await count(ids.slice(start, start + BATCH));
+  await countAll(ids.filter((id) => !progress.has(id)), BATCH, false);
+  await countAll(ids.filter(isDone), CHECKED_BATCH, true);
+  counting = false;
+  show();
 }
 
 function note() {

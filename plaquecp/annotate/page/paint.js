@@ -3,6 +3,7 @@
 import { $, colorOf } from "./dom.js";
 import { caption, context, line } from "./pen.js";
 import { picture } from "./picture.js";
+import { paintTicks } from "./scale.js";
 import { isElsewhere, on, shown, state } from "./state.js";
 import { tool } from "./tools.js";
 import { onScreen, toScreen, view } from "./view.js";
@@ -51,6 +52,7 @@ function paint() {
   if ($("colors").checked && !isElsewhere()) for (const { image, box } of overlays) place(image, box);
   if ($("outlines").checked) paintShapes();
   if (state.result?.px_per_mm) paintScaleBar(state.result.px_per_mm);
+  paintTicks();
   if (!isElsewhere()) tool().paint();
 }
 

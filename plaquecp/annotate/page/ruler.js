@@ -3,22 +3,26 @@
 import { $, colorOf } from "./dom.js";
 import { distance } from "./geometry.js";
 import { dot, line } from "./pen.js";
+import { decimal, isScale, keep, span } from "./scale.js";
 import { commit, emit, state } from "./state.js";
-import { onScreen } from "./view.js";
+import { reach } from "./view.js";
 
 let marks = [];
+let press = null;
 let cursor = null;
 
-function askDistance() {
-  const [pixels, { min, max }] = [distance(...marks), $("px_per_mm")];
-  Object.assign($("mm"), { min: (pixels / max + 0.005).toFixed(2), max: (pixels / min - 0.005).toFixed(2) });
-  $("distance").showModal();
-  $("mm").select();
+const measured = () => Number((span(marks) / decimal($("mm").value)).toFixed(3));
+
+function checkDistance() {
+  const advice = `Give the distance of these ${Math.round(span(marks))} pixels in mm, such as 10 or 6.7.`;
+  $("mm").setCustomValidity(isScale(measured()) ? "" : advice);
 }
 
+$("mm").addEventListener("input", checkDistance);
 $("distance").addEventListener("submit", ({ submitter }) => {
   if (submitter.value !== "set") return;
-  commit({ px_per_mm: Number((distance(...marks) / $("mm").valueAsNumber).toFixed(3)) });
+  keep(measured(), marks);
+  commit({ px_per_mm: measured() });
   emit("drawn");
 });
 $("distance").addEventListener("close", () => ruler.cancel());
@@ -31,27 +35,38 @@ export const ruler = {
       : "Click a mark on the scan's ruler.";
   },
   cursor: () => "crosshair",
-  busy: () => false,
+  busy: () => marks.length > 0 || Boolean(press),
   down(at) {
-    if (!marks.length) marks = [at];
+    press = at;
   },
   move(at) {
     cursor = at;
   },
   up(at) {
-    if (marks.length !== 1 || distance(at, marks[0]) < onScreen(6)) return;
+    if (!press) return;
+    [marks, press] = [[marks[0] ?? press], null];
+    if (distance(at, marks[0]) < reach(6)) return;
     marks.push(at);
-    askDistance();
+    checkDistance();
+    $("distance").showModal();
+    $("mm").select();
+  },
+  abort() {
+    press = null;
+  },
+  back() {
+    this.cancel();
   },
   cancel() {
-    marks = [];
+    [marks, press] = [[], null];
     emit("paint");
   },
   leave() {
     this.cancel();
   },
   paint() {
-    if (marks.length) line([marks[0], marks[1] ?? cursor ?? marks[0]], colorOf("scale"));
+    const first = marks[0] ?? press;
+    if (first) line([first, marks[1] ?? cursor ?? first], colorOf("scale"));
     for (const mark of marks) dot(mark, colorOf("scale"));
   },
 };

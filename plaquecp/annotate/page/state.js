@@ -10,19 +10,29 @@ export const state = {
   frame: 1, // The frame on show.
   selected: -1,
   tool: "edit",
+  remark: "", // Why the last action came to nothing.
+  mistyped: false, // Whether the scale's field holds something that cannot be saved.
 };
 
 const listeners = {};
 
 export function on(events, listener) {
-  for (const event of events.split(" ")) (listeners[event] ??= []).push(listener);
+  for (const event of events.split(" ")) listeners[event] = [...(listeners[event] ?? []), listener];
 }
 
 export function emit(event, detail) {
   for (const listener of listeners[event] ?? []) listener(detail);
 }
 
+export function say(remark) {
+  state.remark = remark;
+  emit("remark");
+}
+
+/** Each moment has the `work`, the `tool` that was in hand, and any `sketch` that was half drawn. */
 export const history = { past: [], future: [], run: null };
+
+const moment = (sketch) => ({ work: state.work, tool: state.tool, sketch });
 
 export const shown = () => state.live ?? state.work;
 
@@ -50,37 +60,47 @@ export function preview(changes) {
 
 /** Make an edit. Those of one `run`, such as the letters of a word, are undone together. */
 export function commit(changes, run = null) {
-  if (!canEdit()) return;
-  if (!run || run !== history.run) history.past.push(state.work);
+  if (canEdit()) replace(changed(changes), run);
+}
+
+export function replace(work, run = null) {
+  if (!run || run !== history.run) history.past.push(moment());
   history.future = [];
-  become(changed(changes), run);
+  become(work, run);
 }
 
+/** Let undo bring back an outline that was dropped half drawn. */
+export function setAside(sketch) {
+  history.past.push(moment(sketch));
+  history.run = null;
+}
+
+/** Undo or redo. Gives the moment that is reached. */
 export function travel(from, to) {
-  if (!from.length) return;
-  to.push(state.work);
-  become(from.pop(), null);
+  const reached = from.pop();
+  if (reached.work !== state.work) {
+    to.push(moment());
+    become(reached.work);
+  }
+  return reached;
 }
 
-function become(work, run) {
+/** Change every work alike, so that no undo takes that change back. */
+export function rewrite(change) {
+  for (const earlier of [...history.past, ...history.future]) earlier.work = change(earlier.work);
+  become(change(state.work));
+}
+
+// A selection never passes to another outline that has come to have its place in the list.
+function become(work, run = null) {
+  const selected = state.work.shapes[state.selected];
+  if (work.shapes[state.selected]?.label !== selected?.label) state.selected = -1;
   history.run = run;
   Object.assign(state, { work, live: null });
-  if (state.selected >= work.shapes.length) state.selected = -1;
   emit("edit");
 }
 
 export function select(index) {
   state.selected = index;
   emit("select");
-}
-
-export function withPoints(index, points) {
-  const shapes = state.work.shapes;
-  return { shapes: shapes.with(index, { ...shapes[index], points }) };
-}
-
-export function remove(index) {
-  if (index < 0) return;
-  state.selected = -1;
-  commit({ shapes: state.work.shapes.toSpliced(index, 1) });
 }

@@ -3,7 +3,7 @@
 import { $ } from "./dom.js";
 import { emit, state } from "./state.js";
 
-export const view = { zoom: 1, x: 0, y: 0, fitted: true };
+export const view = { zoom: 1, x: 0, y: 0, fitted: true, byFinger: false };
 
 const canvas = $("canvas");
 
@@ -11,6 +11,9 @@ export const toScreen = ([x, y]) => [view.x + x * view.zoom, view.y + y * view.z
 
 /** A length on the screen, in the scan's pixels. */
 export const onScreen = (pixels) => pixels / view.zoom;
+
+/** How near counts as on a thing, in the scan's pixels. A finger is allowed twice as far. */
+export const reach = (pixels) => onScreen(view.byFinger ? 2 * pixels : pixels);
 
 export function onCanvas(event) {
   const box = canvas.getBoundingClientRect();
