@@ -3,7 +3,14 @@
 import shutil
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
+
+from werkzeug.serving import make_server
+
+from plaquecp.annotate.folder import Folder
+from plaquecp.annotate.server import create_app
+from plaquecp.pipeline.job import Job
 
 QUIET = [
     "--disable-gpu",
@@ -13,6 +20,22 @@ QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
+
+# The page's own modules stay those of its first address, which a restart changes.
+ON_SCREEN = """async (points) => {
+    window.first ??= location.href;
+    const { toScreen } = await import(new URL("view.js", first));
+    const box = document.querySelector("canvas").getBoundingClientRect();
+    return points.map(toScreen).map(([x, y]) => [box.left + x, box.top + y]);
+}"""
+STATE = """async () => {
+    window.first ??= location.href;
+    const { work, selected, tool } = (await import(new URL("state.js", first))).state;
+    return { work, selected, tool };
+}"""
+SETTLED = """() => Boolean(document.querySelector("#name:not(:empty)") && document.querySelector(
+    "#saved[data-state=failed], aside:has(#results[aria-busy=false]) #saved"
+))"""
 
 
 def chromium_path():
@@ -40,44 +63,67 @@ def command(folder, *options):
             process.kill()
 
 
+@contextmanager
+def serving(folder, token="token", port=0, **job):
+    """Serve a folder from this process. Gives the address."""
+    server = make_server("127.0.0.1", port, create_app(Folder(folder), Job(**job), token), True)
+    thread = threading.Thread(target=server.serve_forever, args=[0.02])
+    thread.start()
+    try:
+        yield f"http://127.0.0.1:{server.port}/{token}/"
+    finally:
+        server.shutdown()
+        thread.join()
+
+
 class Tab:
     """Points are in the scan's pixels."""
 
     def __init__(self, browser, address, width=1280, height=800):
-        self.page = browser.new_page(viewport={"width": width, "height": height})
+        self.page = browser.new_page()
+        self.page.set_viewport_size({"width": width, "height": height})
         self.errors = []
         self.page.on("pageerror", lambda error: self.errors.append(error.stack))
+        self.page.on("dialog", lambda dialog: dialog.accept())
         self.page.goto(address)
         self.settle()
 
     def settle(self):
         """Wait until a scan is open, the work is saved or has failed to be, and is measured."""
-        self.page.locator("#name:not(:empty)").wait_for()
-        done = "#saved[data-state=failed], aside:has(#results[aria-busy=false]) #saved"
-        self.page.locator(done).wait_for(state="attached")
+        self.page.wait_for_function(SETTLED, polling=5)
+
+    def reload(self):
+        self.page.reload()
+        self.settle()
 
     def on_screen(self, point):
-        return self.page.evaluate(
-            """async (point) => {
-                const [x, y] = (await import("./view.js")).toScreen(point);
-                const box = document.querySelector("canvas").getBoundingClientRect();
-                return [box.left + x, box.top + y];
-            }""",
-            point,
-        )
+        return self.places([point])[0]
+
+    def places(self, points):
+        return self.page.evaluate(ON_SCREEN, [list(point) for point in points])
 
     def click(self, *points, count=1):
-        for point in points:
-            self.page.mouse.click(*self.on_screen(point), click_count=count)
+        for place in self.places(points):
+            self.page.mouse.click(*place, click_count=count)
 
-    def drag(self, *points, steps=4, release=True):
-        self.page.mouse.move(*self.on_screen(points[0]))
+    def drag(self, *points, steps=2, release=True):
+        first, *others = self.places(points)
+        self.page.mouse.move(*first)
         self.page.mouse.down()
-        for point in points[1:]:
-            self.page.mouse.move(*self.on_screen(point), steps=steps)
+        for place in others:
+            self.page.mouse.move(*place, steps=steps)
         if release:
-            self.page.mouse.up()
-            self.settle()
+            self.release()
+
+    def release(self):
+        self.page.mouse.up()
+        self.settle()
+
+    @contextmanager
+    def holding(self, key):
+        self.page.keyboard.down(key)
+        yield
+        self.page.keyboard.up(key)
 
     def wheel(self, point, turn):
         before = self.text("#zoom")
@@ -99,10 +145,17 @@ class Tab:
         return self.page.locator(selector).inner_text()
 
     def numbers(self):
-        """The first plaque's measures, in full, by their columns in a feature table."""
-        cells = self.page.locator(".card").first.locator("dd").all()
-        titles = {cell.get_attribute("data-measure"): cell.get_attribute("title") for cell in cells}
-        return {name: float(title) if title else None for name, title in titles.items()}
+        """The current plaque's measures, in full, by their columns in a feature table."""
+        titles = self.page.locator(".card[aria-current=true] dd").evaluate_all(
+            "cells => cells.map(cell => [cell.dataset.measure, cell.title])"
+        )
+        return {name: float(title) if title else None for name, title in titles}
+
+    def area(self):
+        return self.numbers()["clinical_area_mm2"]
+
+    def state(self):
+        return self.page.evaluate(STATE)
 
     def shapes(self):
-        return self.page.evaluate("import('./state.js').then(({ state }) => state.work.shapes)")
+        return self.state()["work"]["shapes"]

@@ -61,6 +61,25 @@ def stored(path):
     return json.loads(path.read_text())
 
 
+def saved_shapes(folder, name="a"):
+    """The label and the points of each shape in a scan's file, to whole pixels."""
+    file = folder / f"{name}.json"
+    shapes = stored(file)["shapes"] if file.exists() else []
+    return [(one["label"], np.round(one["points"]).tolist()) for one in shapes]
+
+
+def labels(folder, name="a"):
+    return [label for label, _ in saved_shapes(folder, name)]
+
+
+def points(folder, name="a"):
+    return saved_shapes(folder, name)[-1][1]
+
+
+def details(folder, name="a"):
+    return stored(folder / f"{name}.json")["plaquecp"]
+
+
 class Page:
     def __init__(self, folder, save_to=None, predictor=None, **job):
         app = create_app(Folder(folder, save_to), Job(**job), TOKEN, predictor)

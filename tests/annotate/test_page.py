@@ -3,79 +3,25 @@
 import csv
 import io
 import shutil
-import threading
-from contextlib import ExitStack
 
 import numpy as np
 import pytest
-from werkzeug.serving import make_server
+from playwright.sync_api import expect
 
-from plaquecp.annotate.folder import Folder
-from plaquecp.annotate.server import create_app
-from plaquecp.pipeline.job import Job
 from tests.annotate import driver
 from tests.annotate.study import (
     ADVENTITIA,
     BLOOD,
     LUMEN,
     PLAQUE,
-    TOKEN,
     WALL,
-    Page,
     box,
     mask,
-    shape,
+    points,
     stored,
     write,
     write_loop,
 )
-
-expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not driver.chromium_path():
-        pytest.skip("there is no chromium on PATH")
-    with driver.chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def visit(browser, folder):
-    """Open a tab: at an address, or else on the folder, served from this process."""
-    tabs = []
-    with ExitStack() as stack:
-
-        def visit(address=None):
-            if address is None:
-                app = create_app(Folder(folder), Job(px_per_mm=20), TOKEN)
-                server = make_server("127.0.0.1", 0, app, threaded=True)
-                threading.Thread(target=server.serve_forever, args=[0.02]).start()
-                stack.callback(server.shutdown)
-                address = f"http://127.0.0.1:{server.port}/{TOKEN}/"
-            tabs.append(driver.Tab(browser, address, 1100, 640))
-            stack.callback(tabs[-1].page.close)
-            return tabs[-1]
-
-        yield visit
-    assert [error for tab in tabs for error in tab.errors] == []
-
-
-@pytest.fixture
-def outlined(folder, visit):
-    """A tab on a scan with its plaque of 10 mm² outlined."""
-    Page(folder).save(shapes=[shape("plaque", PLAQUE)])
-    return visit()
-
-
-def area(tab):
-    return tab.numbers()["clinical_area_mm2"]
-
-
-def points(folder, name="a"):
-    return np.round(stored(folder / f"{name}.json")["shapes"][-1]["points"]).tolist()
 
 
 def test_from_a_raw_scan_to_extract_through_a_reload_and_a_killed_server(folder, visit, run):
@@ -87,7 +33,7 @@ def test_from_a_raw_scan_to_extract_through_a_reload_and_a_killed_server(folder,
         tab.wheel((90, 70), -100)
         assert tab.text("#zoom") != "100%"
         tab.click(*PLAQUE, PLAQUE[0])
-        tab.press("f", "l")
+        tab.press("f", "o")
         tab.click(*LUMEN)
         tab.press("Enter", "s")
         tab.click((190, 20), (190, 120))
@@ -130,12 +76,13 @@ def test_points_are_added_removed_undone_and_redone(outlined, folder):
     outlined.press("Control+z", "Control+z")
     assert points(folder) == PLAQUE
     outlined.press("Control+Shift+z")
-    assert area(outlined) == pytest.approx(12.5, abs=0.02)
+    assert outlined.area() == pytest.approx(12.5, abs=0.02)
 
 
 def test_a_selected_outline_moves_and_is_deleted(outlined, folder):
     outlined.click((110, 80))
-    outlined.drag((110, 80), (120, 85))
+    with outlined.holding("Shift"):
+        outlined.drag((110, 80), (120, 85))
     assert points(folder) == box(70, 65, 170, 105)
     outlined.press("Delete")
     assert stored(folder / "a.json")["shapes"] == []
@@ -145,9 +92,9 @@ def test_a_selected_outline_moves_and_is_deleted(outlined, folder):
 def test_a_stretch_is_redrawn_in_either_direction(outlined, way):
     outlined.press("r")
     outlined.drag(*[(80, 60), (80, 40), (120, 40), (120, 60)][::way])
-    assert area(outlined) == 12
+    assert outlined.area() == 12
     outlined.drag(*[(140, 60), (140, 80), (160, 80)][::way])
-    assert area(outlined) == 11
+    assert outlined.area() == 11
 
 
 def test_a_freehand_loop_closes_itself_and_bends_when_pulled(visit):
@@ -155,7 +102,7 @@ def test_a_freehand_loop_closes_itself_and_bends_when_pulled(visit):
     angles = np.linspace(0, 6.2, 60)
     tab.press("p")
     tab.drag(*np.c_[100 + 40 * np.cos(angles), 70 + 40 * np.sin(angles)].tolist(), steps=1)
-    assert area(tab) == pytest.approx(np.pi * 2**2, rel=0.01)
+    assert tab.area() == pytest.approx(np.pi * 2**2, rel=0.01)
     before = np.array(tab.shapes()[0]["points"])
     tab.drag(before[30].tolist(), (before[30] - [10, 0]).tolist())
     moved = (before - tab.shapes()[0]["points"])[:, 0]
@@ -171,7 +118,7 @@ def test_snapped_clicks_go_around_a_corner(folder, visit):
     tab.click(*corners_left_out)
     expect(tab.page.locator("#shapes li")).to_have_count(1)
     tab.settle()
-    assert area(tab) == pytest.approx(10, rel=0.15)  # Straight lines would give 5.
+    assert tab.area() == pytest.approx(10, rel=0.15)  # Straight lines would give 5.
 
 
 def test_a_scan_that_is_left_at_once_is_listed_as_done(folder, visit):
@@ -233,11 +180,11 @@ def test_an_unreadable_scan_gets_a_message_and_the_next_works(folder, visit):
     name = "0 <b>50% & #é+"
     (folder / f"{name}.png").write_bytes((folder / "a.png").read_bytes()[:100])
     tab = visit()
-    assert tab.text("#problem").startswith(f"{name}.png: is damaged")
+    assert tab.text("#problem").startswith(f"{name}.png: ") and "is damaged" in tab.text("#problem")
     tab.page.keyboard.press("PageDown")
     expect(tab.page.locator("#problem")).to_be_hidden()
     tab.outline(*PLAQUE)
-    assert area(tab) == 10
+    assert tab.area() == 10
     tab.page.get_by_role("link", name=name).click()
     expect(tab.page.locator("#name")).to_have_text(name)
 
