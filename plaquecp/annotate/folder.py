@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from plaquecp.annotate.document import is_foreign
-from plaquecp.case import Case
+from plaquecp.case import Case, NoOutline, Unlisted
 from plaquecp.errors import InputError
 from plaquecp.io.filenames import fold, split_ending
 from plaquecp.io.outlines import naming
@@ -70,7 +70,7 @@ class Folder:
             self._refresh(self._folders_of(self._cases[name]))
         if not (case := self._cases.get(name)):
             raise InputError(f"{name} is not among the folder's scans; reload the page.")
-        if self.save_to and "has no outline" in case.problem:
+        if self.save_to and isinstance(case.problem, NoOutline):
             case = replace(case, problem="")
         if case.problem:
             raise InputError(case.problem)
@@ -93,7 +93,7 @@ class Folder:
         study = find_cases([self.root], masks=self.save_to)
         # For a second reader, these would be all the first reader's outlines.
         unlisted = {} if self.save_to else study.passed_over
-        self.left_out = {why: names for why, names in unlisted.items() if "left out" in why}
+        self.left_out = {why: names for why, names in unlisted.items() if isinstance(why, Unlisted)}
         self._scans = Counter(case.image for case in study.cases)
         self._stems = Counter(fold(split_ending(scan)[0]) for scan in self._scans)
         self._outlines = Counter(path for case in study.cases for path in case.outlines)

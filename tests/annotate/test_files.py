@@ -37,6 +37,12 @@ def test_a_version_1_file_keeps_opening(folder):
     ]
 
 
+def test_an_older_version_still_opens_once_there_is_a_newer(folder, monkeypatch):
+    shutil.copy(VERSION_1, folder / "a.json")
+    monkeypatch.setattr("plaquecp.io.outlines.labelme.VERSION", 2)
+    assert gsm(Page(folder).open()["result"]) == [60]
+
+
 def test_work_is_saved_as_version_1_and_nothing_else_changes(folder):
     before = (folder / "a.png").read_bytes()
     details = {"px_per_mm": 20, "patient": "007", "side": "left", "label": "symptomatic"}
