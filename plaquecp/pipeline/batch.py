@@ -63,7 +63,7 @@ def _workers(cases: int, jobs: int | None) -> int:
         return min(jobs, cases)
     if cases <= CASES_PER_WORKER:
         return 1
-    from loky import cpu_count  # It knows the limits of containers and batch jobs.
+    from joblib import cpu_count  # It knows the limits of containers and batch jobs.
 
     return min(cpu_count(), math.ceil(cases / CASES_PER_WORKER))
 
