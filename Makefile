@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint package-test clean
+.PHONY: demo test lint package-test wheels-test oldest-test clean
 
 demo: $(VENV)/.installed
 	mkdir -p demo
@@ -27,6 +27,21 @@ lint: $(VENV)/.installed-dev
 FROM ?= wheel
 package-test: $(VENV)/.installed-dev
 	$(BIN)/python .ci/check_package.py $(FROM) $(PYTHON)
+
+# Checks that Windows, both Macs and Linux need no compiler for any dependency.
+wheels-test: $(VENV)/.installed-dev
+	$(BIN)/python .ci/check_wheels.py
+
+# Runs the tests with each dependency at its lower bound. The tools of the tests may be newer.
+TESTS ?= tests
+OLDEST = $(VENV)/oldest
+UV = $(BIN)/uv --quiet --system-certs
+oldest-test: $(VENV)/.installed-dev
+	$(UV) venv --clear --python $(BIN)/python $(OLDEST)
+	$(UV) pip compile pyproject.toml --extra dask --resolution lowest-direct --only-binary :all: \
+		--python $(OLDEST) > $(OLDEST)/bounds.txt
+	$(UV) pip install --python $(OLDEST) --overrides $(OLDEST)/bounds.txt --editable ".[dev]"
+	$(OLDEST)/bin/pytest -q $(TESTS)
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
