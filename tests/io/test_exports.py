@@ -312,6 +312,15 @@ def test_a_folder_of_masks_is_known_by_its_pixels(scan, mask, tmp_path):
     assert "a mask, not a scan" in passed_over(tmp_path)[mask.format("gone") + ".png"]
 
 
+def test_a_folder_of_masks_serves_after_the_outlining_page_but_not_after_labelme(tmp_path):
+    scans(tmp_path, "US/a.png")
+    picture(at(tmp_path, "Expert/a.png"), WHITE)
+    labelme(tmp_path / "US/a.json", shape("blood", square(0, 0)), plaquecp={"version": 1})
+    assert areas(tmp_path) == {"US/a": {"": 450}}
+    labelme(tmp_path / "US/a.json", shape("plaque", square(0, 0)))
+    assert areas(tmp_path) == {"US/a": {"": 100}}
+
+
 def test_other_folders_of_masks_are_not_mixed_in(tmp_path):
     scans(tmp_path, "x/US/a.png", "y/US/a.png", "y/US/b.png", "z/US/a.png")
     for name in ("x/Lumen/a.png", "y/US/a_mask.png", "y/reader2/b.png", "z/r1/a.png"):
@@ -332,7 +341,8 @@ def test_a_mask_is_never_measured(outline, tmp_path):
     picture(tmp_path / "levels.png", large // np.uint8(np.arange(256) // 100 + 1))
     picture(tmp_path / "lossy.jpg", large, "JPEG")
     picture(tmp_path / "soft.png", cv2.GaussianBlur(large, (0, 0), 2))
+    picture(tmp_path / "clear.png", np.dstack([0 * large, large]))
     picture(tmp_path / "outlined.png", WHITE)
     labelme(tmp_path / "outlined.json", shape("plaque", CORNERS))
     errors = plaquecp.extract(tmp_path, families="sf", outline=outline)["error"]
-    assert errors.str.contains("is a mask").tolist() == [True] * 6
+    assert errors.str.contains("is a mask").tolist() == [True] * 7

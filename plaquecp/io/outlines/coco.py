@@ -6,7 +6,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import takewhile
 from typing import Any
 
 import msgspec
@@ -26,6 +25,8 @@ from plaquecp.io.outlines.shapes import (
     without_boxes,
 )
 from plaquecp.scan import Region, Scan
+
+Tail = tuple[str, ...]
 
 _KEY = re.compile(rb'"(images|annotations|categories)"\s*:\s*\[')
 
@@ -58,8 +59,9 @@ class _Document(msgspec.Struct):
 
 @dataclass(frozen=True, eq=False)
 class Coco:
-    images: dict[str, list[_Image]]
-    """By the folded name of the file, less its folders and ending."""
+    names: list[str]
+    images: dict[Tail, list[_Image]]
+    """Each image, under every one of its `tails`."""
     annotations: dict[str, list[_Annotation]]
     classes: dict[str, str]
 
@@ -93,26 +95,20 @@ def _indexed(path: str, size: int, _changed: int) -> Coco:
             raise InputError("is not valid JSON, or is cut short; export it again") from error
         if len({str(image.id) for image in document.images}) < len(document.images):
             raise InputError("gives several images one id; export it again, or merge with new ids")
-    coco = Coco({}, {}, {str(one.id): one.name.strip() for one in document.categories})
+    classes = {str(one.id): one.name.strip() for one in document.categories}
+    coco = Coco([image.file_name for image in document.images], {}, {}, classes)
     for image in document.images:
-        coco.images.setdefault(without_ending(path_parts(image.file_name)[-1]), []).append(image)
+        for tail in tails(image.file_name):
+            coco.images.setdefault(tail, []).append(image)
     for annotation in document.annotations:
         coco.annotations.setdefault(str(annotation.image_id), []).append(annotation)
     return coco
 
 
-def path_parts(path: str) -> list[str]:
-    return re.split(r"[\\/]+", fold(path))
-
-
-def shared_start(ours: list[str], theirs: list[str]) -> int:
-    return len(list(takewhile(bool, map(str.__eq__, ours, theirs))))
-
-
-def likeness(listed: str, path: str) -> tuple[int, bool]:
-    """How many folders, counted from the file, a listed name shares with a path; and its ending."""
-    (*ours, name), (*theirs, other) = path_parts(listed), path_parts(path)
-    return shared_start(ours[::-1], theirs[::-1]), name == other
+def tails(path: str) -> list[Tail]:
+    """The ends of a path, longest first: ("left", "a") and ("a",) for left/A.png."""
+    *folders, name = re.split(r"[\\/]+", fold(path), maxsplit=64)
+    return [(*folders[at:], without_ending(name)) for at in range(len(folders) + 1)]
 
 
 def coco_drawing(coco: Coco, scan: Scan) -> Drawing:
@@ -147,13 +143,16 @@ def coco_drawing(coco: Coco, scan: Scan) -> Drawing:
 
 
 def _image_of(coco: Coco, scan: Scan) -> _Image:
-    images = coco.images.get(without_ending(fold(scan.name)), [])
-    if not images:
+    tail = next((tail for tail in tails(scan.path or scan.name) if tail in coco.images), None)
+    if tail is None:
         raise InputError(f"lists no image named {scan.name}")
-    fits = [likeness(image.file_name, scan.path or scan.name) for image in images]
-    if fits.count(best := max(fits)) > 1:
+    images = coco.images[tail]
+    if len(images) > 1:  # Of a.png, a.jpg and left/a.png, the first is meant by a.png.
+        images = [one for one in images if tails(one.file_name)[0] == tail] or images
+        images = [one for one in images if fold(one.file_name).endswith(fold(scan.name))] or images
+    if len(images) > 1:
         raise InputError(f"lists several images that could be {scan.name}; keep one of them")
-    return images[fits.index(best)]
+    return images[0]
 
 
 def _pieces(segmentation: list[Any], side: int) -> list[np.ndarray]:

@@ -15,7 +15,7 @@ def is_mask(picture: Scan) -> bool:
         return False
     gray = picture.gray()
     ground = np.median(gray)
-    return bool(ground <= 2 or ground >= 253 or len(np.unique(gray)) == 2)
+    return bool(ground <= 2 or ground >= 253 or len(np.unique(gray)) <= 2)
 
 
 def is_flat(picture: Scan) -> bool:
@@ -24,6 +24,8 @@ def is_flat(picture: Scan) -> bool:
     if _changing(rows) > 0.3:  # Speckle, which settles nearly every scan at no cost.
         return False
     gray = np.nan_to_num(picture.gray().astype(np.float32))
+    if picture.alpha is not None and gray.min() == gray.max():
+        gray = picture.alpha.astype(np.float32)
     span = float(gray.max()) - float(gray.min())
     if not span:
         return False

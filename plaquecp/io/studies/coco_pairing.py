@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from plaquecp.io.filenames import fold
-from plaquecp.io.outlines.coco import Coco, likeness, path_parts, shared_start
+from plaquecp.io.outlines.coco import Coco, Tail, tails
 from plaquecp.io.studies.listing import File, Listing, describe, is_within
 
 _FEW = 20
@@ -18,33 +18,39 @@ def json_files(listing: Listing, folder: str) -> list[File]:
     return [describe(folder, name) for name in names if len(names) <= _FEW or _USUAL.search(name)]
 
 
+def scans_by_tail(scans: list[File]) -> dict[Tail, list[File]]:
+    found: dict[Tail, list[File]] = {}
+    for scan in scans:
+        for tail in tails(scan.path):
+            found.setdefault(tail, []).append(scan)
+    return found
+
+
 def listed_scans(
-    file: File, coco: Coco, top: str, scans: dict[str, list[File]]
+    file: File, coco: Coco, top: str, scans: dict[Tail, list[File]]
 ) -> Iterator[tuple[tuple[int, ...], list[File]]]:
-    """For each image, the scans under `top` that fit it best, and how well. `scans` is by stem."""
+    """For each image in a COCO file, how well the best scans under `top` fit it, and those."""
     # instances_train.json is for images/train, and train/result.json for what lies in train.
-    words = {*re.split(r"[\W_]+", file.stem), file.stem.partition("_")[2]}
+    words = {*re.split(r"[\W_]+", file.stem), file.stem.partition("_")[2]} - {""}
 
     def fit(listed: str, scan: File) -> tuple[int, ...]:
-        folders, ending = likeness(listed, scan.path)
-        near = shared_start(path_parts(file.folder), path_parts(scan.folder))
-        is_named = not words.isdisjoint(filter(None, path_parts(scan.folder[len(top) :])))
-        return folders, is_named, near, ending
+        is_named = not words.isdisjoint(fold(scan.folder[len(top) :]).split(os.sep))
+        nearness = len(os.path.commonpath([file.folder, scan.folder])) if is_inside else 0
+        return is_named, nearness, fold(listed).endswith(scan.ending)
 
-    for stem, images in coco.images.items():
-        # Where every patient's folder has a scan.png, compare only those of the same folder.
-        by_folder: dict[str, list[File]] = {}
-        namesakes = [scan for scan in scans.get(stem, ()) if is_within(scan.folder, top)]
-        for scan in namesakes:
-            by_folder.setdefault(fold(os.path.basename(scan.folder)), []).append(scan)
-        for image in images:
-            folder = ["", *path_parts(image.file_name)][-2]
-            # A listed folder that is gone must not lend its outline to a namesake elsewhere.
-            rivals = by_folder.get(folder) or (namesakes if len(images) == 1 or not folder else [])
-            # Nor may a file that is there, but is not among the scans asked for.
-            there = os.path.normpath(os.path.join(file.folder, image.file_name.replace("\\", "/")))
-            if is_within(file.folder, top) and os.path.isfile(there):
-                rivals = [scan for scan in rivals if scan.folder == os.path.dirname(there)]
-            if fits := {scan: fit(image.file_name, scan) for scan in rivals}:
+    is_inside = is_within(file.folder, top)
+    for listed in coco.names:
+        # A scan that is gone, or was not asked for, must not lend its outline to a namesake.
+        whole, *shorter = tails(listed)
+        there = os.path.normpath(os.path.join(file.folder, listed.replace("\\", "/")))
+        home = os.path.dirname(there) if is_inside and os.path.isfile(there) else ""
+        for tail in (whole, *(tail for tail in shorter if len(coco.images[tail]) == 1)):
+            fits = {
+                scan: fit(listed, scan)
+                for scan in scans.get(tail, ())
+                if (scan.folder == home if home else is_within(scan.folder, top))
+            }
+            if fits:
                 best = max(fits.values())
-                yield best, [scan for scan in rivals if fits[scan] == best]
+                yield (len(tail), *best), [scan for scan in fits if fits[scan] == best]
+                break

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import PurePath
 
 from plaquecp.io.filenames import fold
+from plaquecp.io.outlines.naming import REFERENCES
 from plaquecp.io.studies.listing import Listing, is_within
 
 Route = tuple[str, ...]
@@ -83,6 +84,12 @@ def likenesses(folder: str) -> list[Route]:
     return [(*above, "", *below) for above, below in without] + [
         (*parts[:at], "", *parts[at:]) for at in range(1, len(parts) + 1)
     ]
+
+
+def names_a_reference(masks: str, scans: str) -> bool:
+    """Whether a folder of masks is called "lumen masks" or the like."""
+    own = fold(os.path.relpath(masks, scans))
+    return any(reference in own for reference in REFERENCES)
 
 
 def _anchors(parts: Sequence[str], root: str) -> list[tuple[str, Sequence[str]]]:

@@ -1,13 +1,30 @@
 """Telling masks from scans by their pixels, where names do not."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 
 from plaquecp.errors import InputError
 from plaquecp.io.filenames import VOLUME_ENDINGS
 from plaquecp.io.studies.listing import File
 
 _SMALL_FAMILY = 8
+
+
+def own_suffixes(folders: Iterable[list[File]], outlined: Container[File]) -> dict[File, str]:
+    """What each picture with no outline adds to the name of a scan beside it."""
+    suffixes, bare = {}, []
+    for scans in folders:
+        stems = {scan.stem for scan in scans}
+        for scan in scans:
+            if scan not in outlined:
+                cuts = [gap.start() for gap in re.finditer(r"[ _.-]", scan.stem)]
+                if cut := next((cut for cut in cuts if scan.stem[:cut] in stems), 0):
+                    suffixes[scan] = scan.stem[cut:]
+                elif cuts:
+                    bare.append((scan, scan.stem[cuts[-1] :]))
+    # A file with such a suffix may be a mask whose scan is missing.
+    usual = {suffix.rstrip("0123456789") for suffix in suffixes.values()} - {"_"}
+    return suffixes | {scan: end for scan, end in bare if end.rstrip("0123456789") in usual}
 
 
 def judge(files: Iterable[File], tag: Callable[[File], str]) -> dict[File, bool | None]:

@@ -1,17 +1,24 @@
 """Giving each scan its outline files."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from plaquecp.case import NoOutline
 from plaquecp.errors import InputError
 from plaquecp.io.filenames import OUTLINE_ENDINGS, VOLUME_ENDINGS, fold, printable, split_ending
-from plaquecp.io.outlines.naming import REFERENCES
-from plaquecp.io.studies.listing import File, Listing, describe, is_within, shown
-from plaquecp.io.studies.mask_folders import Route, find_mask_folders, folders_around, likenesses
+from plaquecp.io.studies.listing import File, Listing, describe, shown
+from plaquecp.io.studies.mask_folders import (
+    Route,
+    find_mask_folders,
+    folders_around,
+    likenesses,
+    names_a_reference,
+)
 from plaquecp.io.studies.mask_names import (
     ONLY_SCAN,
     MaskName,
@@ -19,7 +26,7 @@ from plaquecp.io.studies.mask_names import (
     Role,
     scan_core,
 )
-from plaquecp.io.studies.mask_sniffing import judge
+from plaquecp.io.studies.mask_sniffing import judge, own_suffixes
 
 _DRAWINGS = (".json", ".zip")
 """The endings of files that can hold a plaque and its references together."""
@@ -220,8 +227,8 @@ class Pairing:
     def _pair_mask_folders(self) -> None:
         listing, masks, _ = self._search
         for folder, reach in find_mask_folders(listing, self._root, self._scans, masks):
-            if not (reach or masks or is_within(folder, self._root)):
-                continue  # It belongs to a neighbor of the study.
+            if not reach and not masks:
+                continue
             files = (describe(folder, name) for name in listing[folder].files)
             scans = set(self._scans.get(folder, ()))
             outlines = {file: True for file in files if file.kind != "other" and file not in scans}
@@ -236,13 +243,11 @@ class Pairing:
         else:
             return
         from plaquecp.io.outlines.coco import open_coco
-        from plaquecp.io.studies.coco_pairing import json_files, listed_scans
+        from plaquecp.io.studies.coco_pairing import json_files, listed_scans, scans_by_tail
 
-        by_stem: dict[str, list[File]] = {}
-        for scan in self.scans:
-            by_stem.setdefault(scan.stem, []).append(scan)
         claims: dict[File, dict[tuple[int, ...], list[_Claim]]] = {}
         paired = self.has_scan()
+        by_tail = cache(lambda: scans_by_tail(self.scans))
         for file in (file for folder in around for file in json_files(listing, folder)):
             try:
                 coco = None if file in paired else open_coco(file.path)
@@ -251,7 +256,7 @@ class Pairing:
                 continue
             if coco:
                 self.unusable[file] = "COCO outlines that no scan here uses"
-                for fit, scans in listed_scans(file, coco, around[file.folder], by_stem):
+                for fit, scans in listed_scans(file, coco, around[file.folder], by_tail()):
                     for scan in scans:
                         claim = _Claim(file, "plaque", 0, not masks, _rival(scan, scans))
                         claims.setdefault(scan, {}).setdefault(fit, []).append(claim)
@@ -260,7 +265,7 @@ class Pairing:
 
     def _pair_masks_by_pixels(self, known_scans: Collection[str]) -> None:
         """Set aside the masks that pass for scans by name, and pair any folder of only masks."""
-        suffixes = self._suffixes()
+        suffixes = own_suffixes(self._scans.values(), self._claims)
         uses = Counter(scan.stem for scan in self.scans)
         # Any other mask is refused when it is measured, which spares opening every picture here.
         suspects = {
@@ -279,39 +284,30 @@ class Pairing:
         masks = {scan: suffixes.get(scan, "") for scan, is_mask in verdicts.items() if is_mask}
         for scans in self._scans.values():
             scans[:] = [scan for scan in scans if scan not in masks]
-        apart: dict[str, dict[File, bool]] = {}
         for mask, suffix in masks.items():
             option = printable(suffix.rstrip("0123456789 _-") or suffix)
             way = f"--mask-suffix={option}" if suffix else "--masks with its folder"
             self.unusable[mask] = f"a mask, not a scan; to measure it, use {way}"
-            if not self._scans[mask.folder] and not self._search.directed:
+        if not self._search.directed:
+            self._pair_folders_of(masks)
+
+    def _pair_folders_of(self, masks: Iterable[File]) -> None:
+        """Pair the folders that hold only masks with those that hold only scans."""
+        apart: dict[str, dict[File, bool]] = {}
+        for mask in masks:
+            if not self._scans[mask.folder]:
                 apart.setdefault(mask.folder, {})[mask] = True
-        # Scans that have masks by name take none from elsewhere, lest two readers be mixed.
+        # Scans with outlines of their own take none from elsewhere, lest two readers be mixed.
         waiting: dict[Route, list[str]] = {}
         for folder, scans in self._scans.items() if apart else ():
-            if scans and all(map(self._lacks_outline, scans)):
+            claims = (claim for scan in scans for claim in self._claims.get(scan, ()))
+            if all(claim.role != "plaque" or _is_our_drawing(claim.file) for claim in claims):
                 for likeness in likenesses(folder):
                     waiting.setdefault(likeness, []).append(folder)
         for folder, files in apart.items():
             near = {one for likeness in likenesses(folder) for one in waiting.get(likeness, ())}
-            reach = [(0, one) for one in sorted(near) if not _names_a_reference(folder, one)]
+            reach = [(0, one) for one in sorted(near) if not names_a_reference(folder, one)]
             self._pair(files, reach)
-
-    def _suffixes(self) -> dict[File, str]:
-        """What each picture with no outline adds to the name of a scan beside it."""
-        suffixes, bare = {}, []
-        for scans in self._scans.values():
-            stems = {scan.stem for scan in scans}
-            for scan in scans:
-                if scan not in self._claims:
-                    cuts = [gap.start() for gap in re.finditer(r"[ _.-]", scan.stem)]
-                    if cut := next((cut for cut in cuts if scan.stem[:cut] in stems), 0):
-                        suffixes[scan] = scan.stem[cut:]
-                    elif cuts:
-                        bare.append((scan, scan.stem[cuts[-1] :]))
-        # A file with such a suffix may be a mask whose scan is missing.
-        usual = {suffix.rstrip("0123456789") for suffix in suffixes.values()} - {"_"}
-        return suffixes | {scan: end for scan, end in bare if end.rstrip("0123456789") in usual}
 
     def _pair_tiffs_with_themselves(self) -> None:
         for scan in self.scans:
@@ -331,10 +327,11 @@ def _rival(scan: File, scans: list[File]) -> File | None:
     return next((one for one in (scans[0], scans[-1]) if one.folder != scan.folder), None)
 
 
-def _names_a_reference(masks: str, scans: str) -> bool:
-    """Whether a folder of masks is called "lumen masks" or the like."""
-    own = fold(os.path.relpath(masks, scans))
-    return any(reference in own for reference in REFERENCES)
+def _is_our_drawing(file: File) -> bool:
+    """Whether the outlining page saved a file, which then wins only where it was drawn in."""
+    with suppress(OSError):
+        return file.ending == ".json" and b'"plaquecp"' in Path(file.path).read_bytes()
+    return False
 
 
 def _keys(scan: File, alone: bool) -> list[str]:
