@@ -255,6 +255,13 @@ def test_cvat_masks_are_named_by_class_and_parted_by_object(tmp_path):
     assert [one.lumen.mask.sum() for one in outlines(tmp_path).values()] == [40, 40]
 
 
+def test_labels_with_no_color_have_pascal_vocs(tmp_path):
+    scans(tmp_path, "JPEGImages/a.png")
+    picture(at(tmp_path, "SegmentationClass/a.png"), np.uint8([0, 128, 0]) * ell()[..., None])
+    (tmp_path / "labelmap.txt").write_text("background:::\nplaque:::\nlumen:::\n")
+    assert outlines(tmp_path)["JPEGImages/a"].lumen.mask.sum() == 450
+
+
 def test_labelmes_voc_export_and_roboflows_masks_name_their_levels(tmp_path):
     levels = ell() * np.uint8(2)
     levels[35:45, 40:60] = 1

@@ -12,7 +12,7 @@ from plaquecp.io.decoding import opened, size_of
 from plaquecp.io.limits import check_count
 
 _MAX_BYTES = 1_000_000
-_COLOR = re.compile(r"([^#:][^:]*):\s*(\d+)\s*,\s*(\d+)\s*,\s*(\d+)")
+_LABEL = re.compile(r"([^#:][^:]*):([^:]*)")
 
 
 def mask_classes(path: str) -> dict[str, str]:
@@ -25,8 +25,8 @@ def mask_classes(path: str) -> dict[str, str]:
             continue
         if lines := _lines(export / "class_names.txt"):  # LabelMe
             return _numbered(lines)
-        labels = list(filter(None, map(_COLOR.match, _lines(export / "labelmap.txt"))))  # CVAT
-        colors = {bytes(map(int, label.groups()[1:])).hex(): label[1] for label in labels}
+        labels = list(filter(None, map(_LABEL.match, _lines(export / "labelmap.txt"))))  # CVAT
+        colors = {_color(label[2], at): label[1] for at, label in enumerate(labels)}
         return colors | _numbered([label[1] for label in labels])
     return {}
 
@@ -44,6 +44,14 @@ def yolo_classes(path: str) -> dict[str, str]:
         if lines := _lines(folder / "classes.txt") or _lines(folder / "obj.names"):
             return _numbered(lines)
     return {}
+
+
+def _color(given: str, number: int) -> str:
+    """A label with no color has Pascal VOC's, which deals its number's bits to the channels."""
+    if given.strip():
+        return bytes(map(int, given.split(","))).hex()
+    bits = f"{number:024b}"[::-1]
+    return bytes(int(bits[channel::3], 2) for channel in range(3)).hex()
 
 
 def _numbered(names: list[Any]) -> dict[str, str]:
