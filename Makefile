@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint package-test wheels-test oldest-test clean
+.PHONY: demo test lint lint-js package-test wheels-test oldest-test clean
 
 demo: $(VENV)/.installed
 	mkdir -p demo
@@ -17,11 +17,14 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n 2
 
-lint: $(VENV)/.installed-dev
+lint: lint-js $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-js:
+	npx --yes @biomejs/biome@2.6.12 lint --error-on-warnings .
 
 # Installs the wheel, the sdist or the git URL outside the checkout, and uses it.
 FROM ?= wheel

@@ -28,7 +28,13 @@ def command(
     normalized: options.Normalized = False,
     settings: options.SettingsFile = None,
     port: Annotated[
-        int, Option(metavar="N", min=0, max=65535, help="The port on 127.0.0.1; 0 for any.")
+        int,
+        Option(
+            metavar="N",
+            min=0,
+            max=65535,
+            help="The port on 127.0.0.1; 0 for the folder's usual one.",
+        ),
     ] = 0,
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
 ) -> None:
