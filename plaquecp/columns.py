@@ -1,7 +1,7 @@
 """The layout of a feature table."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 TABLE_VERSION = 2
 """Rises when a column changes its meaning."""
@@ -32,9 +32,37 @@ PROVENANCE = {
 LEADING: dict[str, type] = IDENTITY | PROVENANCE
 """The columns before the features, with their types. Every later column is a float feature."""
 
-TEXTURE = ("sf", "sgldm", "glds", "ngtdm", "sfm", "tem", "fdta", "fps", "runl")
-FAMILIES = (*TEXTURE, "morph", "shape", "clinical")
+
+class Family(NamedTuple):
+    words: str
+    """What a methods paragraph calls it."""
+    group: str
+    """The default measure gives every group the same weight."""
+    is_default: bool = True
+
+
+FAMILIES = {
+    "sf": Family("first-order statistics", "texture"),
+    "sgldm": Family("gray-level dependence matrices", "texture"),
+    "glds": Family("gray-level differences", "texture"),
+    "ngtdm": Family("neighborhood gray-tone differences", "texture"),
+    "sfm": Family("the statistical feature matrix", "texture"),
+    "tem": Family("Laws' texture energy", "texture"),
+    "fdta": Family("fractal dimension", "texture"),
+    "fps": Family("the Fourier power spectrum", "texture"),
+    "runl": Family("run lengths", "texture"),
+    "morph": Family("morphological pattern spectra", "spectra"),
+    "shape": Family("shape", "shape"),
+    "clinical": Family("clinical measures", "clinical"),
+    "coarse": Family("texture at half and quarter resolution", "coarse", is_default=False),
+    "around": Family("texture of the rim and the surroundings", "around", is_default=False),
+}
 """A feature's column is `<family>_<name>`."""
+
+TEXTURE = tuple(name for name, family in FAMILIES.items() if family.group == "texture")
+DEFAULT_FAMILIES = tuple(name for name, family in FAMILIES.items() if family.is_default)
+FAMILY_SETS = {"texture": TEXTURE, "default": DEFAULT_FAMILIES, "all": tuple(FAMILIES)}
+"""Words that stand for several families."""
 
 Row = dict[str, str | int | float | None]
 """A row of a table. A missing value is "" for text, and None or NaN for a number."""
@@ -46,13 +74,7 @@ def split_row(row: Row) -> tuple[list[Any], list[Any]]:
     return values[: len(LEADING)], values[len(LEADING) :]
 
 
-_GROUPS = dict.fromkeys(TEXTURE, "texture") | {
-    "morph": "spectra",
-    "shape": "shape",
-    "clinical": "clinical",
-}
-
-
 def feature_groups(names: Iterable[str]) -> list[str]:
-    """Name each column's group: `texture`, `spectra`, `shape`, `clinical` or `other`."""
-    return [_GROUPS.get(str(name).partition("_")[0], "other") for name in names]
+    """Name each column's group: that of its family, or else `other`."""
+    families = (FAMILIES.get(str(name).partition("_")[0]) for name in names)
+    return [family.group if family else "other" for family in families]

@@ -1,5 +1,6 @@
 """A standardized plaque: what every feature is a function of."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,6 +22,20 @@ def check_size(height: int, width: int) -> None:
 
 
 @dataclass(frozen=True, eq=False)
+class Surroundings:
+    """8-bit pixels of a box around a plaque, with masks of the same size."""
+
+    pixels: np.ndarray
+    px_per_mm: float
+    """Assumed, where the scan has no scale."""
+    outline: np.ndarray
+    shown: np.ndarray
+    """What lies in the scanned field and in no other plaque."""
+    overlay: np.ndarray | None
+    lumen: np.ndarray | None
+
+
+@dataclass(frozen=True, eq=False)
 class Plaque:
     """8-bit pixels under a mask. Both are cropped to the mask, and the outside is blanked."""
 
@@ -31,6 +46,13 @@ class Plaque:
     """Pixels that color or marks hide. They count for size and shape, but have no gray level."""
     lumen_edge: np.ndarray | None = None
     """The pixels of the rim that face the lumen, where a lumen is marked."""
+    surroundings: Callable[[], Surroundings | None] | None = None
+    """Looks outside the mask, as only the family `around` may. There is nothing for a cut-out."""
+
+    @classmethod
+    def dot(cls) -> "Plaque":
+        """The smallest plaque: measuring it gives the names of the features."""
+        return cls(np.zeros((1, 1), np.uint8), np.ones((1, 1), bool))
 
     def __post_init__(self) -> None:
         if self.pixels.dtype != np.uint8 or self.mask.dtype != bool or self.mask.ndim != 2:

@@ -56,6 +56,7 @@ class Settings:
     clinical_white_from: int = _setting(125, 1, 255)
     clinical_channel_mm: float = _setting(0.25, 0, 5)
     clinical_lumen_gap_mm: float = _setting(0.25, 0, 5)
+    clinical_recess_radius_mm: float = _setting(10.0, 0.5, 1000)
     clinical_white_area_mm2: float = _setting(0.1, 0, 100)
     clinical_type_shares: tuple[float, float, float] = _setting((0.15, 0.5, 0.85), 0, 1)
     clinical_blood: tuple[int, int] = _setting((0, 4), 0, 255)
@@ -63,6 +64,8 @@ class Settings:
     clinical_fibromuscular: tuple[int, int] = _setting((41, 76), 0, 255)
     clinical_fibrous: tuple[int, int] = _setting((112, 196), 0, 255)
     clinical_calcium: tuple[int, int] = _setting((211, 255), 0, 255)
+    around_band_mm: tuple[float, float] = _setting((0.1, 1.1), 0, 10)
+    around_rim_mm: float = _setting(0.3, 0.05, 10)
 
     def __post_init__(self) -> None:
         for spec in fields(self):

@@ -7,7 +7,7 @@ from typer import Exit, Option
 
 from plaquecp.api.messages import log, spelled
 from plaquecp.cli import options
-from plaquecp.columns import FAMILIES
+from plaquecp.columns import FAMILIES, FAMILY_SETS
 from plaquecp.pipeline.job import Job
 
 
@@ -24,7 +24,11 @@ def command(
     ] = None,
     families: Annotated[
         str | None,
-        Option(metavar="LIST", help=f"Some of {', '.join(FAMILIES)}, texture.  [default: all]"),
+        Option(
+            metavar="LIST",
+            help=f"Some of {', '.join([*FAMILIES, *FAMILY_SETS])}. Without this option: default, "
+            "which is all but coarse and around. To add one: default,coarse.",
+        ),
     ] = None,
     masks: options.Masks = None,
     mask_suffix: options.MaskSuffix = None,

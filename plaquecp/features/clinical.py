@@ -8,15 +8,14 @@ import numpy as np
 from plaquecp.features.bridging import bridged
 from plaquecp.features.geometry import length, thickness
 from plaquecp.features.levels import histogram, median
-from plaquecp.features.undefined import Undefined
+from plaquecp.features.recess import deepest_recess
+from plaquecp.features.undefined import LUMEN_APART, NO_LUMEN, Undefined
 from plaquecp.plaque import Plaque
 from plaquecp.settings import DEFAULTS, Settings
 
 TISSUES = ("blood", "lipid", "fibromuscular", "fibrous", "calcium")
-SIZES = ("area_mm2", "length_mm", "thickness_mm", "jba_mm2", "dwa_count", "dwa_mm2")
+SIZES = ("area_mm2", "length_mm", "thickness_mm", "jba_mm2", "recess_mm", "dwa_count", "dwa_mm2")
 NO_SCALE = Undefined("the scale is unknown")
-NO_LUMEN = Undefined("no lumen is marked")
-LUMEN_APART = Undefined("the marked lumen does not reach the plaque")
 
 
 def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
@@ -47,21 +46,25 @@ def _sizes(plaque: Plaque, settings: Settings) -> dict[str, float]:
         "area_mm2": np.count_nonzero(plaque.mask) / scale**2,
         "length_mm": length(plaque) / scale,
         "thickness_mm": thickness(plaque) / scale,
-        "jba_mm2": _juxtaluminal_black_area(plaque, scale, settings),
+        **_at_the_lumen(plaque, scale, settings),
         "dwa_count": len(white),
         "dwa_mm2": white.sum() / scale**2,
     }
 
 
-def _juxtaluminal_black_area(plaque: Plaque, scale: float, settings: Settings) -> float:
-    if plaque.lumen_edge is None:
-        return NO_LUMEN
-    if not plaque.lumen_edge.any():
-        return LUMEN_APART
+def _at_the_lumen(plaque: Plaque, scale: float, settings: Settings) -> dict[str, float]:
+    """The juxtaluminal black area, and the deepest recess."""
+    edge = plaque.lumen_edge
+    if edge is None or not edge.any():
+        return dict.fromkeys(("jba_mm2", "recess_mm"), NO_LUMEN if edge is None else LUMEN_APART)
     black = plaque.mask & (bridged(plaque) < settings.clinical_black_below)
     labels, areas = _pieces(plaque, _cut_channels(black, settings.clinical_channel_mm * scale), 4)
-    touching = labels[plaque.lumen_edge]
-    return areas[touching[touching > 0]].max(initial=0) / scale**2
+    touching = labels[edge]
+    radius = settings.clinical_recess_radius_mm * scale
+    return {
+        "jba_mm2": areas[touching[touching > 0]].max(initial=0) / scale**2,
+        "recess_mm": deepest_recess(plaque.mask, edge, radius) / scale,
+    }
 
 
 def _cut_channels(image: np.ndarray, width: float) -> np.ndarray:

@@ -1,43 +1,25 @@
 """The families by name, and measuring a plaque with several of them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-import numpy as np
-
-from plaquecp.features import (
-    clinical,
-    fdta,
-    fps,
-    glds,
-    morph,
-    ngtdm,
-    runl,
-    sf,
-    sfm,
-    sgldm,
-    shape,
-    tem,
-)
+from plaquecp.features import around, clinical, coarse, morph, shape
+from plaquecp.features.texture import TEXTURES, Measure
 from plaquecp.features.undefined import Undefined
 from plaquecp.plaque import Plaque
 from plaquecp.settings import DEFAULTS, Settings
 
-REGISTRY: dict[str, Callable[[Plaque, Settings], dict[str, float]]] = {
-    "sf": sf.measure,
-    "sgldm": sgldm.measure,
-    "glds": glds.measure,
-    "ngtdm": ngtdm.measure,
-    "sfm": sfm.measure,
-    "tem": tem.measure,
-    "fdta": fdta.measure,
-    "fps": fps.measure,
-    "runl": runl.measure,
+REGISTRY: dict[str, Measure] = TEXTURES | {
     "morph": morph.measure,
     "shape": shape.measure,
     "clinical": clinical.measure,
+    "coarse": coarse.measure,
+    "around": around.measure,
 }
+
+_MANY = 10
 
 
 class Features(dict[str, float]):
@@ -63,8 +45,7 @@ def measure_plaque(
 @lru_cache(maxsize=16)
 def feature_names(families: tuple[str, ...], settings: Settings = DEFAULTS) -> tuple[str, ...]:
     """The columns that `measure_plaque` gives, which are the same for every plaque."""
-    dot = Plaque(np.zeros((1, 1), np.uint8), np.ones((1, 1), bool))
-    return tuple(measure_plaque(dot, families, settings))
+    return tuple(measure_plaque(Plaque.dot(), families, settings))
 
 
 @lru_cache(maxsize=64)
@@ -78,6 +59,14 @@ def _reasons(family: str, values: dict[str, float]) -> list[str]:
         if isinstance(value, Undefined):
             missing.setdefault(value.reason, []).append(name)
     return [
-        f"no {family}{'' if len(names) == len(values) else ' ' + ', '.join(names)}: {reason}"
+        f"no {family}{'' if len(names) == len(values) else ' ' + _brief(names, values)}: {reason}"
         for reason, names in missing.items()
     ]
+
+
+def _brief(names: list[str], among: Iterable[str]) -> str:
+    """List `names`, with one word for a part, such as `cap`, whose many features are all there."""
+    sizes, named = (Counter(name.partition("_")[0] for name in each) for each in (among, names))
+    whole = {part for part, count in named.items() if count == sizes[part] > _MANY}
+    words = (part if (part := name.partition("_")[0]) in whole else name for name in names)
+    return ", ".join(dict.fromkeys(words))

@@ -16,6 +16,8 @@ class Undefined(float):
 
 TOO_SMALL = Undefined("the plaque is too small or too thin")
 NO_VARIATION = Undefined("its gray levels vary too little")
+NO_LUMEN = Undefined("no lumen is marked")
+LUMEN_APART = Undefined("the marked lumen does not reach the plaque")
 
 
 def ratio(numerator: float, denominator: float, otherwise: float = NO_VARIATION) -> float:

@@ -11,7 +11,7 @@ from plaquecp.io.outlines.masks import mask_regions
 from plaquecp.pipeline.job import FamilyNames, Job, SettingsSource
 from plaquecp.preprocess.normalize import references
 from plaquecp.preprocess.standardize import standardize
-from plaquecp.scan import Region, Scan
+from plaquecp.scan import Outlines, Region, Scan
 
 
 def measure(
@@ -38,14 +38,12 @@ def measure(
     anchors = references(
         scan, _sample(blood, "blood", scan), _sample(adventitia, "adventitia", scan)
     )
-    plaque, overlay = standardize(
-        scan,
-        _region(mask, "mask", scan),
-        anchors,
-        None if px_per_mm is None else (px_per_mm, px_per_mm),
-        None if lumen is None else _region(lumen, "lumen", scan),
-        job.settings,
+    region = _region(mask, "mask", scan)
+    outlines = Outlines(
+        {"": region}, lumen=None if lumen is None else _region(lumen, "lumen", scan)
     )
+    scale = None if px_per_mm is None else (px_per_mm, px_per_mm)
+    plaque, overlay = standardize(scan, region, anchors, scale, outlines, job.settings)
     features = measure_plaque(plaque, job.families, job.settings)
     if overlay.colored_share:
         features.notes.append(f"color hides {overlay.colored_share:.1%} of the plaque")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
 
-from plaquecp.columns import FAMILIES, TEXTURE
+from plaquecp.columns import DEFAULT_FAMILIES, FAMILIES, FAMILY_SETS
 from plaquecp.errors import InputError
 from plaquecp.settings import DEFAULTS, Settings, check_scale
 
@@ -16,7 +16,7 @@ SettingsSource = Settings | str | Path | None
 
 @dataclass(frozen=True)
 class Job:
-    families: tuple[str, ...] = FAMILIES
+    families: tuple[str, ...] = DEFAULT_FAMILIES
     settings: Settings = DEFAULTS
     outline: OutlineMode = "auto"
     """How a picture with no outline file gets one."""
@@ -51,17 +51,16 @@ class Job:
 
 def _families(names: FamilyNames) -> tuple[str, ...]:
     if names is None:
-        return FAMILIES
+        return DEFAULT_FAMILIES
     wanted = {
         name.strip().lower() for name in (names.split(",") if isinstance(names, str) else names)
     }
-    if "texture" in wanted:
-        wanted = wanted - {"texture"} | set(TEXTURE)
+    wanted = {family for word in wanted for family in FAMILY_SETS.get(word, [word])}
     unknown = sorted(wanted - {*FAMILIES, ""})
     families = tuple(family for family in FAMILIES if family in wanted)
     if unknown or not families:
         raise InputError(
             f"there is no feature family {', '.join(unknown) or 'in that list'};"
-            f" choose from {', '.join(FAMILIES)}, or texture for the first nine"
+            f" choose from {', '.join(FAMILIES)}, or the sets {', '.join(FAMILY_SETS)}"
         )
     return families

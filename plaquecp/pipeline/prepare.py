@@ -125,7 +125,7 @@ def _standardized(
     row["normalization"] = "references" if anchors else "declared" if job.normalized else "none"
     row["blood"], row["adventitia"] = anchors or (None, None)
     row["px_per_mm"], row["px_per_mm_down"] = scale or (None, None)
-    plaque, overlay = standardize(scan, region, anchors, scale, outlines.lumen, job.settings)
+    plaque, overlay = standardize(scan, region, anchors, scale, outlines, job.settings)
     row["colored_share"], row["marked_share"] = overlay.colored_share, overlay.marked_share
     return plaque
 

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
 from plaquecp.case import Case
-from plaquecp.columns import FAMILIES, Row, split_row
+from plaquecp.columns import DEFAULT_FAMILIES, Row, split_row
 from plaquecp.errors import InputError
 from plaquecp.features.registry import feature_names
 from plaquecp.io.studies.finding import find_cases, is_sheet
@@ -21,7 +21,7 @@ from plaquecp.pipeline.job import FamilyNames, Job, OutlineMode, SettingsSource
 from plaquecp.pipeline.summary import LISTED
 
 # Clinical sizes are NaN without a scale and a lumen, and most estimators refuse NaN.
-DEFAULT_FAMILIES = tuple(family for family in FAMILIES if family != "clinical")
+_PIPELINE_FAMILIES = tuple(family for family in DEFAULT_FAMILIES if family != "clinical")
 _ONE_FORM = (
     "A path is normalized and scaled by what lies beside it, and a pair is not, so their features "
     "differ. Give all plaques in one form."
@@ -38,7 +38,7 @@ class PlaqueFeatures(TransformerMixin, BaseEstimator):
     Parameters
     ----------
     families : str or list of str, optional
-        The feature families. By default all but `clinical`.
+        The feature families. By default those of `extract`, less `clinical`.
     px_per_mm, settings, mask_suffix, outline, n_jobs : optional
         As in `plaquecp.extract`.
     errors : {"raise", "nan"}, default="raise"
@@ -127,7 +127,7 @@ class PlaqueFeatures(TransformerMixin, BaseEstimator):
     def _job(self) -> Job:
         if self.errors not in ("raise", "nan"):
             raise InputError(f"errors must be 'raise' or 'nan', not {self.errors!r}")
-        families = DEFAULT_FAMILIES if self.families is None else self.families
+        families = _PIPELINE_FAMILIES if self.families is None else self.families
         return Job.of(families, self.settings, self.outline, self.px_per_mm)
 
     def _cases_by_path(self, paths: list[str]) -> dict[str, Case]:

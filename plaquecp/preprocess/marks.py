@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from plaquecp.compiled import kernel
+from plaquecp.preprocess.nearest import spread
 
 _LEAST_FALL = 30
 """How many levels a stroke stands above the tissue beside it, at least."""
@@ -35,15 +36,15 @@ def find_marks(levels: np.ndarray, inside: np.ndarray, lossy: bool = False) -> n
     each = np.arange(256)
     bar = each + np.maximum(_LEAST_FALL / 2, 0.4 * (ink - each))
     strokes = levels > cv2.LUT(ground, np.minimum(bar, 255).astype(np.uint8))
-    strokes &= _spread(kinds > 0, 8)  # But not far along a bright wall that it touches.
-    crossings = _spread(seeds, 4) & (levels >= ink - 2) & (levels <= ink + 2)
+    strokes &= spread(kinds > 0, 8)  # But not far along a bright wall that it touches.
+    crossings = spread(seeds, 4) & (levels >= ink - 2) & (levels <= ink + 2)
     pieces = ((seeds | strokes | crossings) & inside).view(np.uint8)
     for x, y in cv2.findNonZero(seeds.view(np.uint8)).reshape(-1, 2).astype(int).tolist():
         if pieces[y, x] == 1:
             cv2.floodFill(pieces, None, (x, y), (2,), flags=8)
     # Ink of several levels was smoothed or compressed, which disturbs the tissue farther out.
     is_crisp = np.mean(levels[seeds] == ink) > 0.9
-    return _spread(pieces == 2, 4 if lossy else 1 if is_crisp else 3) & inside
+    return spread(pieces == 2, 4 if lossy else 1 if is_crisp else 3) & inside
 
 
 def _thin_edges(levels: np.ndarray, inside: np.ndarray) -> np.ndarray | None:
@@ -52,11 +53,11 @@ def _thin_edges(levels: np.ndarray, inside: np.ndarray) -> np.ndarray | None:
     framed = np.full([side + 2 * margin for side in levels.shape], -1, np.int16)
     box = slice(margin, -margin), slice(margin, -margin)
     np.copyto(framed[box], levels, where=inside)
-    kinds = np.zeros(framed.shape, np.uint8)
-    if not _find_edges(framed.ravel(), framed.shape[1], kinds.ravel()):
+    kinds, falls = np.zeros((2, *framed.shape), np.uint8)
+    if not _find_edges(framed.ravel(), framed.shape[1], kinds.ravel(), falls.ravel()):
         return None
     bodies = cv2.dilate(cv2.erode(levels * inside, _BODY, borderValue=(0,)), _BODY, iterations=2)
-    return kinds[box] * (cv2.subtract(levels, bodies) >= _LEAST_FALL * 2 // 3)
+    return kinds[box] * (cv2.subtract(levels, bodies) > falls[box] // 2)
 
 
 def _sure_ink(kinds: np.ndarray) -> np.ndarray | None:
@@ -78,12 +79,8 @@ def _long_pieces(flags: np.ndarray, extent: int, least: int) -> np.ndarray:
     return (flags > 0) & (sizes[:, extent] >= least).take(np.asarray(pieces, np.int32))
 
 
-def _spread(pixels: np.ndarray, reach: int) -> np.ndarray:
-    return cv2.dilate(pixels.view(np.uint8), np.ones((2 * reach + 1,) * 2, np.uint8)).view(bool)
-
-
 @kernel
-def _find_edges(levels: np.ndarray, width: int, kinds: np.ndarray) -> bool:
+def _find_edges(levels: np.ndarray, width: int, kinds: np.ndarray, falls: np.ndarray) -> bool:
     """Flag crests that fall abruptly to one side, and ridges, which do so both up and down.
 
     `levels` is a flat picture that is -1 outside the region. Returns whether there is any.
@@ -101,6 +98,7 @@ def _find_edges(levels: np.ndarray, width: int, kinds: np.ndarray) -> bool:
                 is_crest = levels[at - side] - top <= fall / 8
                 if fall and is_crest and _stands_out(levels, at, width, fall):
                     kinds[at] |= _EDGE
+                    falls[at] = max(falls[at], fall)
                     if fall >= 2 * least and _stands_out(levels, at, width, fall / 3):
                         kinds[at] |= _STARK_EDGE
         if top - max(levels[at - 2 * width], levels[at + 2 * width]) >= least:
@@ -108,6 +106,7 @@ def _find_edges(levels: np.ndarray, width: int, kinds: np.ndarray) -> bool:
             is_even = levels[at - 1] == top == levels[at + 1]
             if fall >= least * (1 if is_even else _SOFT) and _stands_out(levels, at, width, fall):
                 kinds[at] |= _RIDGE
+                falls[at] = max(falls[at], fall)
         found |= kinds[at] > 0
     return found
 

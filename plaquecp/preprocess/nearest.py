@@ -7,12 +7,18 @@ from plaquecp.errors import InputError
 from plaquecp.scan import Box, Region
 
 
-def widened(box: Box, margin: int) -> Box:
-    rows, columns = box
-    return (
-        slice(rows.start - margin, rows.stop + margin),
-        slice(columns.start - margin, columns.stop + margin),
-    )
+def widened(box: Box, margin: int, shape: tuple[int, int] | None = None) -> Box:
+    """`box` with a margin, which stops at the edges of a picture if its `shape` is given."""
+    rows, columns = (slice(side.start - margin, side.stop + margin) for side in box)
+    if shape:
+        rows = slice(max(rows.start, 0), min(rows.stop, shape[0]))
+        columns = slice(max(columns.start, 0), min(columns.stop, shape[1]))
+    return rows, columns
+
+
+def spread(mask: np.ndarray, reach: int) -> np.ndarray:
+    """The pixels within `reach` rows and columns of `mask`."""
+    return cv2.dilate(mask.view(np.uint8), np.ones((2 * reach + 1,) * 2, np.uint8)).view(bool)
 
 
 def rim_of(mask: np.ndarray, diagonals: bool = True) -> np.ndarray:

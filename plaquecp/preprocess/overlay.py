@@ -27,16 +27,20 @@ class Overlay(NamedTuple):
 def find_overlay(scan: Scan, region: Region, levels: np.ndarray) -> Overlay:
     """Strong color, and white or gray marks in the rest. `levels` is the gray of its box."""
     colored = colored_pixels(scan, region)
-    if levels.dtype != np.uint8:
-        levels = np.nan_to_num(levels * (255 / (full_scale(scan) or 1)))
-        levels = levels.round().clip(0, 255).astype(np.uint8)
-    marked = find_marks(
-        levels, region.mask if colored is None else region.mask & ~colored, scan.lossy
-    )
+    gray = region.mask if colored is None else region.mask & ~colored
+    marked = find_marks(plain_levels(scan, levels), gray, scan.lossy)
     found = [part for part in (colored, marked) if part is not None]
     area = np.count_nonzero(region.mask)
     shares = (0.0 if part is None else np.count_nonzero(part) / area for part in (colored, marked))
     return Overlay(np.logical_or.reduce(found) if found else None, *shares)
+
+
+def plain_levels(scan: Scan, levels: np.ndarray) -> np.ndarray:
+    """Some `levels` of `scan` in 8 bits, not normalized: enough to judge contrast by."""
+    if levels.dtype == np.uint8:
+        return levels
+    scaled = np.nan_to_num(levels * (255 / (full_scale(scan) or 1)))
+    return scaled.round().clip(0, 255).astype(np.uint8)
 
 
 def colored_pixels(scan: Scan, region: Region) -> np.ndarray | None:

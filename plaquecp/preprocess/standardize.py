@@ -1,6 +1,7 @@
 """From a scan and one outline to the plaque that is measured."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from plaquecp.preprocess.nearest import facing, grown, rim_of, widened
 from plaquecp.preprocess.normalize import References, to_8_bits
 from plaquecp.preprocess.overlay import Overlay, find_overlay
 from plaquecp.preprocess.resample import Grid
-from plaquecp.scan import Region, Scale, Scan
+from plaquecp.preprocess.surroundings import surroundings_of
+from plaquecp.scan import Outlines, Region, Scale, Scan
 from plaquecp.settings import Settings, check_scale
 
 MAX_COLORED_SHARE = 1 / 3
@@ -24,10 +26,14 @@ def standardize(
     region: Region,
     anchors: References | None,
     scale: Scale | None,
-    lumen: Region | None,
+    outlines: Outlines,
     settings: Settings,
 ) -> tuple[Plaque, Overlay]:
-    """Normalize and resample what `region` holds. Also gives what hides parts of it."""
+    """Normalize and resample what `region` holds. Also gives what hides parts of it.
+
+    `region` is one of the plaques of `outlines`, or else the picture itself gave it.
+    """
+    others = [other for other in outlines.plaques.values() if other is not region]
     check_size(*region.mask.shape)
     if settings.outline_grow_px:
         region = grown(region, settings.outline_grow_px, scan.shape)
@@ -38,8 +44,11 @@ def standardize(
     _check_overlay(overlay)
     hidden = overlay.hidden
     pixels = to_8_bits(scan, levels, anchors, settings)
+    lumen, around = outlines.lumen, None
+    if outlines.plaques:
+        around = partial(surroundings_of, scan, region, others, lumen, anchors, scale, settings)
     if scale is None:
-        return Plaque(pixels, region.mask, overlay=hidden), overlay
+        return Plaque(pixels, region.mask, overlay=hidden, surroundings=around), overlay
 
     for axis in scale:
         check_scale(axis)
@@ -58,7 +67,7 @@ def standardize(
         )
     tissue = region.mask if hidden is None else region.mask & ~hidden
     hidden = None if hidden is None else grid.mask(hidden)
-    return Plaque(grid.levels(pixels, tissue), mask, px_per_mm, hidden, lumen_edge), overlay
+    return Plaque(grid.levels(pixels, tissue), mask, px_per_mm, hidden, lumen_edge, around), overlay
 
 
 def _check_overlay(overlay: Overlay) -> None:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from plaquecp.features.clinical import NO_LUMEN, NO_SCALE
+from plaquecp.features.clinical import NO_SCALE
 from plaquecp.features.registry import Features
+from plaquecp.features.undefined import NO_LUMEN
 from plaquecp.pipeline.prepare import Prepared
 
 Flags = dict[str, str]

@@ -23,6 +23,7 @@ MEASURES = {
     "clinical_length_mm": Measure("Length", "mm", ".1f"),
     "clinical_thickness_mm": Measure("Thickness", "mm", ".1f"),
     "clinical_jba_mm2": Measure("Juxtaluminal black area", "mm²", ".1f"),
+    "clinical_recess_mm": Measure("Deepest surface recess", "mm", ".1f"),
     "clinical_dwa_count": Measure("Candidate white areas", "number"),
     "clinical_dwa_mm2": Measure("Candidate white areas", "mm²", ".1f"),
     "clinical_plaque_type": Measure("Plaque type", "1 to 4"),

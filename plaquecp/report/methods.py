@@ -8,6 +8,7 @@ import numpy as np
 
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.names import counted
+from plaquecp.columns import FAMILIES
 from plaquecp.conformal.registry import MEASURES
 from plaquecp.evaluation.comparisons import Comparisons
 from plaquecp.evaluation.paper import PaperTables
@@ -15,20 +16,6 @@ from plaquecp.models.method import Method
 from plaquecp.settings import Settings
 from plaquecp.version import __version__
 
-_FAMILIES = {
-    "sf": "first-order statistics",
-    "sgldm": "gray-level dependence matrices",
-    "glds": "gray-level differences",
-    "ngtdm": "neighborhood gray-tone differences",
-    "sfm": "the statistical feature matrix",
-    "tem": "Laws' texture energy",
-    "fdta": "fractal dimension",
-    "fps": "the Fourier power spectrum",
-    "runl": "run lengths",
-    "morph": "morphological pattern spectra",
-    "shape": "shape",
-    "clinical": "clinical measures",
-}
 _LIBRARIES = {"NumPy": "numpy", "SciPy": "scipy", "scikit-learn": "scikit-learn"}
 
 
@@ -128,7 +115,8 @@ def _predictors(cohort: Cohort) -> str:
     text = f"The predictors were {counted(len(features), 'feature')}"
     if cohort.recipe:
         families = dict.fromkeys(name.partition("_")[0] for name in features)
-        text += f" ({_joined([_FAMILIES.get(family, family) for family in families])})"
+        words = [FAMILIES[name].words if name in FAMILIES else name for name in families]
+        text += f" ({_joined(words)})"
     return text + (f", with {_joined([c.name for c in covariates])}." if covariates else ".")
 
 

@@ -156,11 +156,7 @@ def _window(region: Region, scan: Scan, middle_only: bool) -> Box:
     if middle_only:
         return _inner(scan, WIDE_EDGE)
     margin = int(np.clip(MARGIN * max(region.mask.shape), *MARGIN_PIXELS))
-    rows, columns = (
-        slice(max(wide.start, 0), min(wide.stop, side))
-        for wide, side in zip(widened(region.box, margin), scan.shape, strict=True)
-    )
-    return rows, columns
+    return widened(region.box, margin, scan.shape)
 
 
 def _levels(prepared: Prepared, scan: Scan, window: Box, settings: Settings) -> np.ndarray:

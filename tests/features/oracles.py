@@ -5,6 +5,8 @@ import math
 from collections import Counter
 
 import numpy as np
+from scipy import ndimage
+from scipy.spatial.distance import cdist
 from skimage.morphology import diamond, dilation, erosion
 
 UNIT = [(0, 1), (1, 1), (1, 0), (1, -1)]
@@ -224,3 +226,44 @@ def morph(image, mask, middle=(25, 50), scales=70):
     for layer in (image < low, (image >= low) & (image <= high), image > high):
         result += [layer[mask].mean(), *spectrum(layer & mask, scales)]
     return result + spectrum(image * mask, scales)
+
+
+def texture(image, mask, halvings):
+    """The nine families, with FDTA's largest blocks dropped."""
+    before, after = (sf, sgldm, glds, ngtdm, sfm, tem), (fps, runl)
+    return [
+        *(value for family in before for value in family(image, mask)),
+        *fdta(image, mask, resolutions=4 - halvings),
+        *(value for family in after for value in family(image, mask)),
+    ]
+
+
+def coarse(image, mask):
+    rows, columns = np.nonzero(mask)
+    values = []
+    for halvings, side in ((1, 2), (2, 4)):
+        tops = range(rows.min(), rows.max() + 2 - side, side)
+        lefts = range(columns.min(), columns.max() + 2 - side, side)
+        means, whole = np.zeros((2, len(tops), len(lefts)), int)
+        for r, top in enumerate(tops):
+            for c, left in enumerate(lefts):
+                block = slice(top, top + side), slice(left, left + side)
+                means[r, c], whole[r, c] = np.floor(image[block].mean() + 0.5), mask[block].all()
+        values += texture(means, whole > 0, halvings)
+    return values
+
+
+def around(image, mask, lumen):
+    """At 20 pixels per mm."""
+    edge = mask & ~ndimage.binary_erosion(mask)
+    places = np.argwhere(np.ones_like(mask))
+
+    def distance_to(pixels):
+        return cdist(places, np.argwhere(pixels)).min(axis=1).reshape(mask.shape)
+
+    distance = distance_to(edge)
+    band = ~mask & (distance > 2) & (distance <= 22)
+    rim = np.where(mask, distance <= 5, distance <= 6)
+    toward = distance_to(edge & (distance_to(lumen) <= 6)) <= distance
+    parts = band, rim, band & ~toward & ~lumen, rim & toward
+    return [value for part in parts for value in texture(image, part, 1)]

@@ -84,7 +84,7 @@ def test_a_distant_lumen_gives_no_black_area_rather_than_zero(phantom):
     phantom.lumen = phantom.box(0, 14, 0, 2)
     assert math.isnan(phantom["jba_mm2"])
     assert phantom.features.notes == [
-        "no clinical jba_mm2: the marked lumen does not reach the plaque"
+        "no clinical jba_mm2, recess_mm: the marked lumen does not reach the plaque"
     ]
 
 

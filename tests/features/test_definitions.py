@@ -1,6 +1,7 @@
 """Every family equals its definition and keeps the conventions, whatever the plaque."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -73,7 +74,9 @@ def test_a_value_is_finite_or_has_a_reason(family, name):
     assert not np.isinf(list(features.values())).any()
     assert bool(missing) == bool(features.notes)
     if len(missing) < len(features):
-        assert all(column.partition("_")[2] in " ".join(features.notes) for column in missing)
+        named = set(re.findall(r"\w+", " ".join(features.notes)))
+        # A part, such as `cap`, is named once for all its features.
+        assert all({column.partition("_")[2], column.split("_")[1]} & named for column in missing)
 
 
 @pytest.mark.parametrize("px_per_mm", [None, 13.7, 31])
@@ -91,4 +94,4 @@ def test_outside_pixels_padding_and_position_change_nothing(px_per_mm, plaque, m
 
 
 def test_the_registry_lists_the_families_of_the_table():
-    assert tuple(REGISTRY) == FAMILIES
+    assert tuple(REGISTRY) == tuple(FAMILIES)

@@ -47,6 +47,7 @@ def test_marks_are_left_out_and_little_else_is(style):
         echo(1, 12, 190),
         echo(4, 8, 900),
         np.where(np.hypot(ROW - 50, COLUMN - 100) <= 6, 255, TISSUE),
+        TISSUE + (np.hypot(ROW - 50, COLUMN - 100) <= 9) * 170,
         np.random.default_rng(0).rayleigh(30, MASK.shape),
         np.random.default_rng(0).exponential(25, MASK.shape).clip(0, 255),
         np.random.default_rng(0).rayleigh(np.where(COLUMN > 150, 40, 1)),
@@ -80,12 +81,13 @@ def test_a_deep_copy_loses_the_same_pixels():
 
 
 def test_the_row_gives_the_share(tmp_path):
-    image = np.full((40, 50), 60, np.uint8)
-    image[10:30, 25] = 255  # With its fringe, 22 by 3 pixels.
+    image = (40 + ROW[:41, :50]).astype(np.uint8)
+    image[10:31, 25] = 255  # With its fringe, 23 by 3 pixels.
     Image.fromarray(image).save(tmp_path / "a.png")
     (row,) = plaquecp.extract(tmp_path, outline="whole").to_dict("records")
-    assert (row["marked_share"], row["colored_share"]) == (66 / 2000, 0)
-    assert (row["sf_mean"], row["sgldm_contrast_mean"], row["shape_area_px"]) == (60, 0, 2000)
+    assert (row["marked_share"], row["colored_share"]) == (69 / 2050, 0)
+    values = row["sf_mean"], row["sgldm_contrast_mean"], row["shape_area_px"]
+    assert values == pytest.approx((60, 3 / 4, 2050))
 
 
 def test_marks_are_left_out_of_a_reference_sample():

@@ -4,13 +4,13 @@ from scipy import ndimage
 
 from plaquecp import InputError, Settings, measure
 from plaquecp.preprocess.standardize import standardize
-from plaquecp.scan import Region, Scan
+from plaquecp.scan import Outlines, Region, Scan
 from tests.features.plaques import ellipse, speckle
 
 
 def plaque_of(image, mask=None, anchors=None, scale=None, **settings):
     region = Region.of(np.ones(image.shape[:2], bool) if mask is None else mask)
-    return standardize(Scan(image), region, anchors, scale, None, Settings(**settings))[0]
+    return standardize(Scan(image), region, anchors, scale, Outlines({}), Settings(**settings))[0]
 
 
 def test_blood_goes_to_0_and_adventitia_to_190_and_halves_round_up():
