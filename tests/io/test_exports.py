@@ -11,9 +11,11 @@ from roifile import ROI_TYPE
 
 import plaquecp
 from plaquecp.errors import InputError
+from plaquecp.io.outlines.flatness import is_flat
 from plaquecp.io.outlines.reading import read_outlines
 from plaquecp.io.scans.pictures import read_scan
 from plaquecp.io.studies.finding import find_cases
+from plaquecp.scan import Scan
 from tests.io.forms import (
     CORNERS,
     SIZE,
@@ -353,3 +355,11 @@ def test_a_mask_is_never_measured(outline, tmp_path):
     labelme(tmp_path / "outlined.json", shape("plaque", CORNERS))
     errors = plaquecp.extract(tmp_path, families="sf", outline=outline)["error"]
     assert errors.str.contains("is a mask").tolist() == [True] * 7
+
+
+def test_a_nearly_black_cut_out_on_white_is_no_mask():
+    pixels = np.full((200, 200), 255, np.uint8)
+    pixels[50:150, 50:150] = 0
+    assert is_flat(Scan(pixels))
+    pixels[60:140, 60:140:20] = speckle((80, 4))
+    assert not is_flat(Scan(pixels))

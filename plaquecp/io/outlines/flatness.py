@@ -35,8 +35,11 @@ def is_flat(picture: Scan) -> bool:
     rough = steps > span / (10 if picture.lossy else 50)
     if cv2.erode(rough.view(np.uint8), _WIDEST_EDGE, borderValue=(0,)).any() or rough.all():
         return False
-    flat = gray[~rough]
-    figure = flat[np.abs(flat - np.median(flat)) > span / 8]
+    inside = np.abs(gray - np.median(gray[~rough])) > span / 8
+    core = cv2.erode(inside.view(np.uint8), _WIDEST_EDGE).view(bool)
+    if np.count_nonzero(rough & core) > 0.1 * np.count_nonzero(core):
+        return False  # Echoes in a dark plaque that was cut out on white.
+    figure = gray[inside & ~rough]
     commonest = np.sort(np.unique(figure, return_counts=True)[1])[-_FEW:].sum()
     return bool(commonest > max(0.8 * figure.size, 0.2 * np.count_nonzero(rough)))
 
