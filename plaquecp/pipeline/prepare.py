@@ -14,6 +14,7 @@ from plaquecp.io.scans.pictures import read_scan
 from plaquecp.pipeline.job import Job
 from plaquecp.plaque import Plaque
 from plaquecp.preprocess.cutout import find_outline
+from plaquecp.preprocess.depth import white_notes
 from plaquecp.preprocess.normalize import references
 from plaquecp.preprocess.scale import scale_of
 from plaquecp.preprocess.standardize import standardize
@@ -63,7 +64,7 @@ def prepare_scan(
         "compression": "lossy" if scan.lossy else "lossless",
         "image_width": scan.shape[1],
         "image_height": scan.shape[0],
-        "notes": "; ".join(outlines.notes),
+        "notes": "; ".join([*scan.notes, *outlines.notes]),
     }
     for name in outlines.plaques or [""]:
         own, region, plaque = row.copy(), outlines.plaques.get(name), None
@@ -121,12 +122,14 @@ def _standardized(
         )
     if job.use_scale:
         given = [s for s in (case.px_per_mm, outlines.px_per_mm, job.px_per_mm) if s is not None]
-        scale = (float(given[0]), float(given[0])) if given else scale_of(scan, region)
+        scale = scale_of(scan, region, given[0] if given else None)
     row["normalization"] = "references" if anchors else "declared" if job.normalized else "none"
     row["blood"], row["adventitia"] = anchors or (None, None)
     row["px_per_mm"], row["px_per_mm_down"] = scale or (None, None)
     plaque, overlay = standardize(scan, region, anchors, scale, outlines, job.settings)
     row["colored_share"], row["marked_share"] = overlay.colored_share, overlay.marked_share
+    if not (anchors or job.settings.normalization_white_level):
+        row["notes"] = "; ".join(filter(None, [str(row["notes"]), *white_notes(scan)]))
     return plaque
 
 
