@@ -73,6 +73,8 @@ def read_parquet(file: BinaryIO) -> Parts:
         check_size(rows, len(names))
         if len(set(names)) < len(names):
             raise InputError("two of its columns have the same name; rename one.")
+        if not rows:  # pyarrow 18 fails to read a file with no group of rows.
+            return names, [[] for _ in names], 2
         columns = [_column(table.read([name], use_threads=False)[name]) for name in names]
         if any(len(column) != rows for column in columns):
             raise pa.ArrowInvalid("rows are missing")
