@@ -43,7 +43,11 @@ def volume_parts(volume: Volume, scan: Scan) -> list[Part]:
         for name, layer, value in volume.segments
         if (region := Region.of(plane[..., layer] == value))
     ]
-    return segments or _checked(_named(mask_regions(plane), plane), scan)
+    parts = segments or _checked(_named(mask_regions(plane), plane), scan)
+    if volume.grid.is_bare_array and scan.format != volume.grid.format:
+        note = "the mask has no orientation, and was taken to lie as the scan does"
+        return [replace(part, note=part.note or note) for part in parts]
+    return parts
 
 
 def _turn(mask: Raster, scan: Scan) -> int:

@@ -20,7 +20,7 @@ from plaquecp.io.outlines.maskfiles import picture_parts, volume_parts
 from plaquecp.io.outlines.polygons import trace
 from plaquecp.io.outlines.shapes import Drawing, NotAnOutline, Part, listed
 from plaquecp.io.outlines.vertices import check_boundaries, read_vertices
-from plaquecp.io.outlines.volumes import Volume, read_nifti, read_nrrd
+from plaquecp.io.outlines.volumes import Volume, check_way_up, read_nifti, read_nrrd
 from plaquecp.io.outlines.yolo import is_yolo, read_yolo
 from plaquecp.io.scans.pictures import open_picture, picture_format
 from plaquecp.scan import Outlines, Region, Scan
@@ -124,6 +124,7 @@ def _read_file(path: str, scan: Scan) -> _File:
     with opened(path) as file:
         is_in_scan = path == scan.path and picture_format(peek(file)) == "TIFF"
         if picture_format(peek(file)) and not is_in_scan:
+            check_way_up(scan)
             return _File(path, _Rank.MASK, picture_parts(open_picture(file), scan, path), suffix)
         if is_yolo(peek(file).decode("utf-8-sig", "replace")):
             drawing = read_yolo(_text(file), path, scan)
@@ -135,6 +136,8 @@ def _read_file(path: str, scan: Scan) -> _File:
 
 
 def _placed(path: str, rank: _Rank, drawing: Drawing, scan: Scan, suffix: str = "") -> _File:
+    if drawing.shapes and not drawing.edited:
+        check_way_up(scan)
     if rank == _Rank.VERTICES:
         check_boundaries([shape.polygon for shape in drawing.shapes], scan.shape)
     parts, notes = drawing.place(scan)

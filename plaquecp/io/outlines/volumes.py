@@ -86,6 +86,17 @@ def plane_on(scan: Scan, volume: Volume) -> np.ndarray:
     return upright(plane, scan.orientation if is_shared else turn_for_size(plane.shape[:2], scan))
 
 
+def check_way_up(scan: Scan) -> None:
+    """Refuse an outline with no header on a converted scan that may lie another way than it did."""
+    if scan.format not in ("NIfTI", "NRRD") or (scan.format == "NRRD" and scan.space is None):
+        return
+    if scan.space is None or scan.orientation > 1 or scan.space[2, :2].any():
+        raise InputError(
+            "may not lie where it was drawn, as the scan's header shows a flip or a turn, or "
+            "no orientation; save the mask in the scan's format, or measure the original scan"
+        )
+
+
 def page_of(pages: int, scan: Scan) -> int:
     if pages not in (1, scan.frames):
         raise InputError(

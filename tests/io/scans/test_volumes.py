@@ -7,11 +7,22 @@ import pytest
 from nibabel.orientations import axcodes2ornt, io_orientation, ornt_transform
 
 from plaquecp.errors import InputError
-from plaquecp.io.outlines.reading import marked_frame
+from plaquecp.io.outlines.reading import marked_frame, read_outlines
 from plaquecp.io.scans.pictures import read_scan
 from plaquecp.preprocess.scale import scale_of
 from plaquecp.scan import Region
-from tests.io.forms import BLANK, dicom, ell, only_plaque, picture, rgb, save_nrrd, speckle
+from tests.io.forms import (
+    BLANK,
+    CORNERS,
+    OUTLINES,
+    dicom,
+    ell,
+    only_plaque,
+    picture,
+    rgb,
+    save_nrrd,
+    speckle,
+)
 
 TURNS = ["LPS", "RAS", "LAS", "RPS", "PLS", "ARS", "PRS", "ALI"]
 LPS = {"space": "left-posterior-superior"}
@@ -97,8 +108,23 @@ def test_a_mask_on_another_grid_than_its_volume_is_refused(tmp_path):
 
 def test_a_picture_mask_on_a_flipped_volume_is_refused(tmp_path):
     scan = read_scan(saved(tmp_path / "x", as_itk(speckle()), "LAS"))
-    with pytest.raises(InputError, match="either way"):
+    with pytest.raises(InputError, match="shows a flip"):
         only_plaque(picture(tmp_path / "m.png", ell()), scan=scan)
+
+
+def test_a_converted_scan_takes_only_masks_that_were_drawn_on_it(tmp_path):
+    nibabel.Nifti1Image(speckle()[::-1].T, None).to_filename(tmp_path / "x.nii")  # As dcm2niix.
+    scan = read_scan(tmp_path / "x.nii")
+    assert np.array_equal(only_plaque(saved(tmp_path / "m", as_itk(ell())), scan=scan), ell())
+    for form in ("png", "roi", "labelme"):
+        OUTLINES[form](tmp_path / "m", CORNERS, ell())
+        with pytest.raises(InputError, match="no orientation"):
+            only_plaque(tmp_path / "m", scan=scan)
+
+
+def test_a_bare_array_is_laid_on_a_picture_with_a_note(tmp_path):
+    (note,) = read_outlines([save_nrrd(tmp_path / "m", ell().T)], BLANK).notes
+    assert "no orientation" in note
 
 
 def test_a_volume_is_a_loop(tmp_path):
