@@ -36,6 +36,10 @@ class Case:
     problem: str = ""
     """Why the case cannot be measured, where its sheet row or its file names already show it."""
     visit: str = ""
+    plaque: str = ""
+    view: str = ""
+    unexplained: str = ""
+    """How its case list's other columns group it; see `columns.PROVENANCE`."""
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,16 @@ from typing import Any, NamedTuple
 TABLE_VERSION = 2
 """Rises when a column changes its meaning."""
 
-IDENTITY = {"id": str, "patient": str, "side": str, "label": str, "visit": str}
+IDENTITY = dict.fromkeys(("id", "patient", "side", "label", "visit", "plaque", "view"), str)
+
+POSITION = dict.fromkeys(("outline_left", "outline_top", "outline_width", "outline_height"), int)
+"""The box around an outline, in the scan's pixels."""
 
 PROVENANCE = {
     "image": str,
     "outline": str,  # The outline's file, or `cut-out`, `nonzero` or `whole`.
     "frame": int,
+    **POSITION,
     "image_format": str,
     "compression": str,  # `lossy` or `lossless`.
     "image_width": int,
@@ -23,6 +27,9 @@ PROVENANCE = {
     "px_per_mm_down": float,
     "colored_share": float,
     "marked_share": float,  # What white and gray calipers and lettering hide.
+    # JSON. For each unused column of the case list that groups scans as patients, visits or
+    # plaques would: the first scan with this row's value.
+    "unexplained": str,
     "settings": str,  # `Settings.changes()`: empty for the defaults.
     "table_version": int,
     "notes": str,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from plaquecp.cohort.cells import find_role, known_text
-from plaquecp.cohort.names import folded, is_identifier, listed, side_key
+from plaquecp.cohort.names import folded, is_identifier, listed, side_key, view_key
 from plaquecp.errors import InputError
 from plaquecp.io.tables.ids import match_ids
 from plaquecp.io.tables.sheets import Sheet
@@ -70,8 +70,13 @@ def _clash(first: Matches, second: Matches) -> bool:
 
 
 def _narrowed(matches: Matches, table: Sheet, sheet: Sheet, named: Mapping[str, str]) -> Matches:
-    """Drop matches of the other side, and choose among several by the visit."""
-    for role, spelled, from_count in (("side", side_key, 1), ("visit", folded, 2)):
+    """Drop matches of another side or plaque, and choose among several by visit and view."""
+    for role, spelled, from_count in (
+        ("side", side_key, 1),
+        ("plaque", folded, 1),
+        ("visit", folded, 2),
+        ("view", view_key, 2),
+    ):
         ours, theirs = (
             list(map(spelled, known_text(each, find_role(each, role, named))))
             for each in (table, sheet)

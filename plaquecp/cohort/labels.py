@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from plaquecp.cohort.cells import Column
-from plaquecp.cohort.names import LABEL_LIKE, UNKNOWN, folded, listed, words
+from plaquecp.cohort.names import LABEL_LIKE, UNKNOWN, folded, listed
 from plaquecp.cohort.request import Request
 from plaquecp.cohort.table import Table
 from plaquecp.errors import InputError
+from plaquecp.io.tables.grid import words
 
 _POSITIVE = {
     *("1", "yes", "y", "true", "positive", "symptomatic", "event", "stroke", "unstable"),

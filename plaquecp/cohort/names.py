@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from plaquecp.io.tables.grid import name_key
+from plaquecp.io.tables.grid import name_key, words
 from plaquecp.io.tables.numerals import MISSING
 from plaquecp.io.tables.roles import ROLES
 
@@ -27,11 +27,10 @@ _OUTCOME = re.compile(
     r"|conver(ted|ter|sion)|stroke|tia|a?symptomatic|(time|days|weeks|months|years) (to|until))\b"
     r"|^(y|group|time|duration|os|pfs|dfs|rfs)( (time|days|months|years))?$"
 )
-
-
-def words(name: str) -> str:
-    """A name in lower case, with single spaces between its words: `followUp_m` is `follow up m`."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
+_VIEWS = {
+    "longitudinal": re.compile(r"l|ls|lax|long(itudinal| axis)?|sag(ittal)?"),
+    "transverse": re.compile(r"t|ts|sax|trv|trans(verse|versal)?|axial|short( axis)?|cross.*"),
+}
 
 
 def folded(text: str) -> str:
@@ -43,6 +42,12 @@ def folded(text: str) -> str:
 def side_key(side: str) -> str:
     """What two spellings of one side have in common: `L` is `left`."""
     return {"l": "left", "lt": "left", "r": "right", "rt": "right"}.get(folded(side), folded(side))
+
+
+def view_key(view: str) -> str:
+    """What two spellings of one view have in common: `LAX` is `longitudinal`."""
+    plain = words(view).removesuffix(" view")
+    return next((name for name, forms in _VIEWS.items() if forms.fullmatch(plain)), plain)
 
 
 def is_identifier(name: str) -> bool:

@@ -1,6 +1,8 @@
 """A feature table and the sheet beside it, seen as one set of columns."""
 
+import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -20,7 +22,7 @@ class Table:
     def __init__(self, sheet: Sheet, extra: Sheet | None, named: Mapping[str, str]) -> None:
         self.sheet, self.extra, self.named = sheet, extra, named
         self.taken: set[str] = set()
-        """The table's columns that play a role, and so are no features."""
+        """The columns that play a role, and so are no features."""
         self.guessed: dict[str, str] = {}
         """Roles that went to a column of another name."""
         self.is_ours = any(self.provenance("normalization")) and bool(
@@ -30,7 +32,11 @@ class Table:
 
     def without_absent_roles(self) -> "Table":
         """The same table, no longer insisting on named columns that neither file has."""
-        named = {role: name for role, name in self.named.items() if self._has(name)}
+        named = {
+            role: name
+            for role, name in self.named.items()
+            if self._has(name) or (role == "patient" and self.carried.filled(name))
+        }
         return Table(self.sheet, self.extra, named)
 
     def __len__(self) -> int:
@@ -43,7 +49,7 @@ class Table:
         if sheet is self.sheet:
             self.taken.add(name)
             return Column(name, sheet)
-        self.taken.update(self.sheet.spellings(name))
+        self.taken.update([name, *self.sheet.spellings(name)])
         return Column(name, sheet, self._agreed_rows(sheet, name))
 
     def column(self, *names: str) -> Column | None:
@@ -61,6 +67,10 @@ class Table:
 
     def role(self, role: str) -> Column | None:
         if role in self.named:
+            if role == "patient" and not self.column(self.named[role]):
+                carried = self.carried.filled(self.named[role])
+                if carried:
+                    return Column(carried, self.carried)
             return self.require(self.named[role], f"--{role}-column")
         column = self.column(*ROLES[role])
         if column and name_key(column.name) != name_key(role):
@@ -91,6 +101,25 @@ class Table:
     def provenance(self, name: str) -> list[str]:
         """A column that `extract` writes; all empty in a table without it."""
         return known_text(self.sheet, self.sheet.filled(name))
+
+    @cached_property
+    def carried(self) -> Sheet:
+        """The groups that `extract` kept of its case list's unexplained columns."""
+        rows: list[dict[str, str]] = [{} for _ in range(len(self))]
+        for row, cell in enumerate(self.provenance("unexplained")):
+            with suppress(ValueError, TypeError, RecursionError):
+                rows[row] = dict(json.loads(cell or "{}"))
+        names = list(dict.fromkeys(name for row in rows for name in row))
+        columns = [[str(row.get(name, "")) for row in rows] for name in names]
+        # A sheet drops its empty rows, and the line numbers keep them.
+        lines = np.array(self.sheet.lines, float)
+        return Sheet(self.sheet.path, ["line", *map(str, names)], [lines, *columns], 2)
+
+    @property
+    def names(self) -> list[str]:
+        """Every column that an option can name."""
+        extra = self.extra.columns if self.extra else []
+        return [*self.sheet.columns, *extra, *self.carried.columns[1:]]
 
     @cached_property
     def errors(self) -> list[str]:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from plaquecp.cohort.exams import Identities
-from plaquecp.cohort.join import match_ids
 from plaquecp.cohort.names import counted, folded, listed
 from plaquecp.cohort.predictors import candidates, drop_infinities, family_of
 from plaquecp.cohort.recipe import recipes
@@ -15,6 +14,7 @@ from plaquecp.cohort.request import Request
 from plaquecp.cohort.simulated import any_simulated
 from plaquecp.cohort.table import Table, TableSource, read_columns, refuse
 from plaquecp.errors import InputError
+from plaquecp.evaluation.pairing import pair_rows
 from plaquecp.stats.intervals import Estimate
 from plaquecp.stats.reliability import FEWEST, Limits, icc, limits_of_agreement
 
@@ -72,7 +72,7 @@ def compare(
     features: Sequence[str] = (),
     id_column: str | None = None,
 ) -> Agreement:
-    """Pair the rows of two feature tables by id, and compare the features that both have."""
+    """Pair the rows of two feature tables, and compare the features that both have."""
     named, notes = {"id": id_column} if id_column else {}, list[str]()
     sheets = (
         read_columns(first, named, "the first table"),
@@ -118,9 +118,16 @@ def _paired(a: Table, b: Table, titles: Sequence[str], notes: list[str]) -> list
                 f"{table.sheet.path}: several rows have the id {listed(repeated, 3)}, so they "
                 "cannot be paired. Keep one row of each, or name another column with --id-column."
             )
-    pairs = {row: found[0] for row, found in enumerate(match_ids(a.ids, b.ids)) if len(found) == 1}
+    pairs, unsure = pair_rows(a, b)
+    if unsure:
+        notes.append(
+            f"Left out, as the tables do not say which of a scan's plaques is which: "
+            f"{_cases([a.ids[row] for row in unsure])}. `extract` records where each lies."
+        )
+    unpaired = {a.ids[row] for row in unsure}
     for table, title, matched in zip((a, b), titles, (pairs, set(pairs.values())), strict=True):
-        if alone := [name for row, name in enumerate(table.ids) if row not in matched]:
+        alone = [name for row, name in enumerate(table.ids) if row not in matched]
+        if alone := [name for name in alone if name not in unpaired]:
             notes.append(f"Left out, only in {title}: {_cases(alone)}.")
     failed = [row for row, other in pairs.items() if a.errors[row] or b.errors[other]]
     if failed:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from plaquecp.case import Case
-from plaquecp.columns import LEADING, TABLE_VERSION, Row
+from plaquecp.columns import LEADING, POSITION, TABLE_VERSION, Row
 from plaquecp.errors import InputError
 from plaquecp.io.outlines.flatness import is_flat, is_mask
 from plaquecp.io.outlines.reading import marked_frame, read_outlines
@@ -76,6 +76,8 @@ def prepare_scan(
                 own["outline"] = "cut-out" if job.outline == "auto" else job.outline
             elif name in outlines.sources:
                 own["outline"] = _relative(outlines.sources[name], case)
+            height, width = region.mask.shape
+            own.update(zip(POSITION, (region.left, region.top, width, height), strict=True))
             plaque = _standardized(case, scan, region, outlines, job, own)
         except Exception as error:
             own["error"] = _cause(error, case)
@@ -96,6 +98,9 @@ def blank_row(case: Case, job: Job) -> Row:
         "side": case.side,
         "label": case.label,
         "visit": case.visit,
+        "plaque": case.plaque,
+        "view": case.view,
+        "unexplained": case.unexplained,
         "image": _relative(case.image, case),
         "settings": job.settings.changes(),
         "table_version": TABLE_VERSION,

@@ -1,8 +1,10 @@
 """Cases from a sheet that lists them."""
 
+import json
 import os
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 
 from plaquecp.case import Case
@@ -12,6 +14,7 @@ from plaquecp.io.outlines.naming import REFERENCES
 from plaquecp.io.studies.listing import describe, is_within, path_id, shown
 from plaquecp.io.studies.mask_folders import is_image_folder, is_mask_folder
 from plaquecp.io.studies.pairing import Pairing, Search
+from plaquecp.io.tables.clues import comparable, groups_like_patients, tells_apart
 from plaquecp.io.tables.numerals import MISSING
 from plaquecp.io.tables.roles import ROLES
 from plaquecp.io.tables.sheets import Sheet, read_sheet
@@ -21,7 +24,7 @@ _HEADINGS = {
     "image": (*(f"image{end}" for end in _FILE), "filename", "file", "path", "scan"),
     "mask": (*(f"mask{end}" for end in _FILE), "masks", "outline"),
     "id": ("id",),  # A `case` column can repeat, and the scan's path is a safe id.
-    **{role: ROLES[role] for role in ("patient", "side", "label", "visit")},
+    **{role: ROLES[role] for role in ("patient", "side", "label", "visit", "plaque", "view")},
     "px_per_mm": ("px_per_mm", "px/mm", "pixels_per_mm", "pixels/mm"),
     "blood": ("blood", "blood_level"),
     "adventitia": ("adventitia", "adventitia_level"),
@@ -57,6 +60,7 @@ def listed_cases(sheet: Sheet, folder: str, root: str, search: Search) -> list[C
         raise InputError(f"{sheet.path}: it lists no case; add a row for each under the header.")
     rows = _Rows(sheet, folder, root, search)
     cases = [rows.case(row) for row in range(len(sheet))]
+    cases = _with_clues(cases, sheet, rows.unused)
     cases = _with_outlines(cases, folder, search)
     return _told_apart(cases, sheet.lines, rows.texts["id"])
 
@@ -67,6 +71,7 @@ class _Rows:
         columns = {field: sheet.filled(*names) for field, names in _HEADINGS.items()}
         if not columns["mask"] and not search.directed:
             columns["mask"] = _mask_column(sheet, columns["image"])
+        self.unused = [column for column in sheet.columns if column not in columns.values()]
         self.texts = {
             field: sheet.text(column) if column else [""] * len(sheet)
             for field, column in columns.items()
@@ -115,6 +120,8 @@ class _Rows:
             int(numbers["frame"]) if "frame" in numbers else None,
             f"{self._sheet.path.name}, {faults[0]}" if faults else "",
             text["visit"],
+            text["plaque"],
+            text["view"],
         )
 
     def _masks(self, cell: str, image: str) -> tuple[str, ...]:
@@ -170,6 +177,40 @@ def _moved(cell: str, folder: str) -> str:
             if fold(parts[index]) == fold(os.path.basename(folder)):
                 return "/".join(parts[index + 1 :])
     return cell
+
+
+def _with_clues(cases: list[Case], sheet: Sheet, unused: list[str]) -> list[Case]:
+    """Keep the groups that unused columns make, where those may be patients, visits or plaques.
+
+    A value may name a person, so the first scan that has it stands in for it.
+    """
+    columns = {}
+    for name in unused:
+        with suppress(InputError):  # Two columns of one name matter only once they are used.
+            columns[name] = comparable(sheet.text(name))
+    patients = comparable([case.patient for case in cases])
+    labels, kept = comparable([case.label for case in cases]), {}
+    for name, cells in columns.items():
+        unnamed = ["" if patient else cell for patient, cell in zip(patients, cells, strict=True)]
+        if groups_like_patients(name, unnamed, labels):
+            kept[name] = cells
+    for people in [patients, *kept.values()]:
+        sides = [who and (who, c.side[:1].lower()) for who, c in zip(people, cases, strict=True)]
+        kept |= {name: cells for name, cells in columns.items() if tells_apart(name, cells, sides)}
+    if not kept:
+        return cases
+    firsts: dict[tuple[str, str], str] = {}
+    uses: Counter[tuple[str, str]] = Counter()
+    marked = []
+    for row, case in enumerate(cases):
+        clues, scan = {}, shown(case.image or case.root, case.root)
+        for name, cells in kept.items():
+            if cells[row] and (name, cells[row]) not in firsts:
+                uses[name, scan] += 1
+                firsts[name, cells[row]] = f"{scan}#{uses[name, scan]}".removesuffix("#1")
+            clues[name] = firsts.get((name, cells[row]), "")
+        marked.append(replace(case, unexplained=json.dumps(clues, ensure_ascii=False)))
+    return marked
 
 
 def _with_outlines(cases: list[Case], folder: str, search: Search) -> list[Case]:

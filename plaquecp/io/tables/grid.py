@@ -45,6 +45,11 @@ def name_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def words(name: str) -> str:
+    """A name in lower case, with single spaces between its words: `followUp_m` is `follow up m`."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
+
+
 def as_text(column: Column) -> list[str]:
     if isinstance(column, list):
         return column

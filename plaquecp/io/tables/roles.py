@@ -12,6 +12,11 @@ ROLES: dict[str, tuple[str, ...]] = {
     "label": ("label", "class"),
     "patient": (*(who + end for who in _PEOPLE for end in _NUMBERED), "pid", "ptid", "rid", "mrn"),
     "side": ("side", "laterality"),
+    "plaque": (
+        *("plaque", "plaque no", "plaque number", "plaque name", "plaque id"),
+        *("lesion no", "lesion number", "lesion id"),
+    ),
+    "view": ("view", "plane", "scan plane"),
     "visit": (
         *("scan date", "visit date", "study date", "exam date", "date", "visit"),
         *(f"visit {span}" for span in _SPANS),
