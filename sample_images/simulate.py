@@ -89,6 +89,17 @@ def on_screen(field, px_per_mm):
     return np.asarray(picture.resize(size, Image.Resampling.BILINEAR))
 
 
+def follow_up(number, risk):
+    """Whether a stroke came before the last contact, and the months to either.
+
+    Strokes are far more common than in life, so that 60 patients have enough of them.
+    """
+    random = np.random.default_rng([SEED, number, 1])
+    stroke, last_contact = random.exponential(80 / np.exp(risk)), random.uniform(18, 84)
+    months = round(min(stroke, last_contact), 1)
+    return {"stroke": "yes" if stroke <= last_contact else "no", "follow_up_months": months}
+
+
 def simulate(number, folder):
     """Write one scan with its regions, and return its row of the case list."""
     random = np.random.default_rng([SEED, number])
@@ -117,6 +128,7 @@ def simulate(number, folder):
         "adventitia": round(np.median(levels[adventitia])),
         "age": round(random.normal(70 + symptomatic, 7)),
         "stenosis": round(stenosis),
+        **follow_up(number, risk),
     }
 
 
