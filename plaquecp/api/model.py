@@ -1,24 +1,26 @@
 """A model as users hold it."""
 
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
+from typing import Any
 
 from pandas import DataFrame
 
-from plaquecp.api.extraction import Sources, as_paths, find_study
+from plaquecp.api.extraction import Sources, as_paths
 from plaquecp.api.messages import log, public_call, spelled, tell
-from plaquecp.api.new_cases import feature_table, measured_study
-from plaquecp.api.outputs import checked_output, write_frame
-from plaquecp.api.results import Shown
+from plaquecp.api.new_cases import ScanOptions, new_cases, with_listed_columns
+from plaquecp.api.options import LEARNING, label_options, study_options, with_options
+from plaquecp.api.outputs import checked_output, opened, write_frame
+from plaquecp.api.results import Result, Shown
+from plaquecp.cohort.cohort import Cohort
 from plaquecp.errors import InputError
+from plaquecp.evaluation.external import validate
 from plaquecp.io.atomic import replacing
 from plaquecp.io.tables.sheets import TableSource
 from plaquecp.models.answers import Answer, answers_frame
 from plaquecp.models.model import TrainedModel
 from plaquecp.models.model_file import read_model, write_model
 from plaquecp.pipeline.batch import rows_by_case
-from plaquecp.pipeline.job import Job, OutlineMode
 
 
 class Model(Shown):
@@ -44,6 +46,7 @@ class Model(Shown):
         return self.trained.classes
 
     @public_call()
+    @with_options(ScanOptions)
     def predict(
         self,
         cases: "TableSource | Sources",
@@ -51,14 +54,9 @@ class Model(Shown):
         confidence: float = 0.95,
         sheet: "TableSource | None" = None,
         uncertain: bool = False,
-        masks: str | Path | None = None,
-        mask_suffix: str | None = None,
-        outline: OutlineMode = "auto",
-        px_per_mm: float | None = None,
-        normalized: bool = False,
-        jobs: int | None = None,
         output: str | Path | None = None,
         report: str | Path | None = None,
+        **options: Any,
     ) -> DataFrame:
         """Classify new cases, from their features or their scans.
 
@@ -72,8 +70,6 @@ class Model(Shown):
             The cases' covariates, patients and visits. By default, their case list.
         uncertain : bool
             For `s3vm`: the cases are like the unlabeled ones, so give scores only.
-        masks, mask_suffix, outline, px_per_mm, normalized, jobs
-            For scans, as in `extract`.
         output : path, optional
             Also write the answers to this table.
         report : path, optional
@@ -86,25 +82,20 @@ class Model(Shown):
         """
         from plaquecp.report.text import answers_summary
 
-        model = self.trained
+        model, scans = self.trained, ScanOptions(**options)
         model.check(confidence, uncertain)
-        sources = [] if isinstance(cases, DataFrame) else as_paths(cases)
-        output = checked_output(output, "table", [*sources, sheet])
+        output = checked_output(output, "table", _inputs(cases, sheet))
         scored = model.method.semi_supervised
         if isinstance(cases, DataFrame) and not len(cases):
             return answers_frame([Answer()], model.classes, scored=scored)[:0]
-        table = feature_table(model, cases, sheet)
         with ExitStack() as stack:
             pages = None
             if report:
                 from plaquecp.report.cases import case_pages
 
                 pages = stack.enter_context(case_pages(Path(report), model))
-            if table is None:
-                study = find_study(sources, masks, mask_suffix, output)
-                job = Job(outline=outline, px_per_mm=px_per_mm, normalized=normalized)
-                measure = partial(pages.rows_by_case if pages else rows_by_case, jobs=jobs)
-                table = measured_study(model, sources, study, job, sheet, measure)
+            measure = pages.rows_by_case if pages else rows_by_case
+            table = new_cases(model, cases, sheet, scans, output, measure)
             answers = model.answers(table, confidence, uncertain)
             cautions = model.cautions(confidence, uncertain)
             if model.simulated:
@@ -126,6 +117,52 @@ class Model(Shown):
         return frame
 
     @public_call()
+    @with_options(study_options, ScanOptions, without=LEARNING)
+    def validate(
+        self,
+        cases: "TableSource | Sources",
+        *,
+        predictions: str | Path | None = None,
+        report: str | Path | None = None,
+        **options: Any,
+    ) -> Result:
+        """Test this model, unchanged, on another labeled cohort.
+
+        A patient with a scan that was used in training is left out.
+
+        Parameters
+        ----------
+        cases : DataFrame, path or list of paths
+            A feature table; or folders, scans or case lists.
+        predictions : path, optional
+            Also write each case's result to this table.
+        report : path, optional
+            Also write the study page to this HTML file.
+
+        Returns
+        -------
+        Result
+            As from `evaluate`. Its `guarantee_held` says whether the errors stayed as promised.
+
+        Examples
+        --------
+        >>> import plaquecp
+        >>> table = plaquecp.extract("sample_images/")
+        >>> plaquecp.train(table[:40]).validate(table[40:]).metrics.cases
+        20
+        """
+        inputs = _inputs(cases, options.get("labels"))
+        predictions = checked_output(predictions, "table", inputs)
+        with opened(checked_output(report, "page", inputs)) as page:
+            result = Result(validate(self.trained, self._cohort(cases, options, predictions)))
+            tell(result.details.notes)
+            if predictions:
+                write_frame(result.predictions, predictions)
+            if page:
+                result.write_page(page)
+        return result
+
+    @public_call()
     def save(self, path: str | Path) -> None:
         """Write the model file, which `load_model` and the commands read."""
         checked_output(path, "model", [])
@@ -137,6 +174,27 @@ class Model(Shown):
         from plaquecp.report.text import model_text
 
         return model_text(self.trained)
+
+    def _cohort(
+        self, cases: "TableSource | Sources", options: dict[str, Any], output: Path | None
+    ) -> Cohort:
+        """Labeled cases from elsewhere, read as `predict` reads them."""
+        from plaquecp.report.text import cohort_notes
+
+        scans = ScanOptions.taken_from(options)
+        request = label_options(options)
+        if isinstance(cases, DataFrame) and request.labels is None:
+            cases = with_listed_columns(cases, request.columns.values())
+        table = new_cases(self.trained, cases, request.labels, scans, output)
+        cohort = self.trained.cohort(table, request)
+        if self.trained.simulated:
+            tell(["The model was trained on simulated scans."])
+        tell(cohort_notes(cohort))
+        return cohort
+
+
+def _inputs(cases: "TableSource | Sources", sheet: "TableSource | None") -> list[object]:
+    return [sheet] if isinstance(cases, DataFrame) else [*as_paths(cases), sheet]
 
 
 @public_call()

@@ -1,13 +1,22 @@
 """The one path by which new cases reach a model: as a table, or as scans measured like its own."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from pandas import DataFrame
 
-from plaquecp.api.extraction import CASE_LIST, RowCollector, Sources, as_paths, case_list
+from plaquecp.api.extraction import (
+    CASE_LIST,
+    RowCollector,
+    Sources,
+    as_paths,
+    case_list,
+    find_study,
+)
 from plaquecp.api.messages import tell, with_progress
 from plaquecp.case import UNRELATED, Case, Study
 from plaquecp.cohort.names import counted, listed
@@ -17,11 +26,53 @@ from plaquecp.errors import InputError
 from plaquecp.io.studies.finding import is_sheet
 from plaquecp.io.tables.sheets import TableSource
 from plaquecp.models.model import TrainedModel
-from plaquecp.pipeline.job import Job
+from plaquecp.pipeline.batch import rows_by_case
+from plaquecp.pipeline.job import Job, OutlineMode
 from plaquecp.pipeline.prepare import Prepared
 from plaquecp.pipeline.rows import full_row
 
 Measure = Callable[[Sequence[Case], Job], Iterator[list[Row]]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScanOptions:
+    """How to read new cases that come as scans.
+
+    Other Parameters
+    ----------------
+    masks, mask_suffix, outline, px_per_mm, normalized, jobs
+        For scans, as in `extract`.
+    """
+
+    masks: str | Path | None = None
+    mask_suffix: str | None = None
+    outline: OutlineMode = "auto"
+    px_per_mm: float | None = None
+    normalized: bool = False
+    jobs: int | None = None
+
+    @classmethod
+    def taken_from(cls, options: dict[str, Any]) -> "ScanOptions":
+        """Remove these from a call's options."""
+        return cls(**{f.name: options.pop(f.name) for f in fields(cls) if f.name in options})
+
+
+def new_cases(
+    model: TrainedModel,
+    cases: "TableSource | Sources",
+    sheet: "TableSource | None",
+    scans: ScanOptions,
+    output: Path | None,
+    measure: Callable[..., Iterator[list[Row]]] = rows_by_case,
+) -> Table:
+    """The features of new cases, which are measured first if they come as scans."""
+    if (table := feature_table(model, cases, sheet)) is not None:
+        return table
+    assert not isinstance(cases, DataFrame)
+    sources = as_paths(cases)
+    study = find_study(sources, scans.masks, scans.mask_suffix, output)
+    job = Job(outline=scans.outline, px_per_mm=scans.px_per_mm, normalized=scans.normalized)
+    return measured_study(model, sources, study, job, sheet, partial(measure, jobs=scans.jobs))
 
 
 def job_like(model: TrainedModel, job: Job) -> Job:

@@ -2,7 +2,8 @@
 
 import inspect
 import json
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
 Names = str | Iterable[str] | None
 Pairs = Mapping[str, Any] | Names
 Call = TypeVar("Call", bound=Callable[..., Any])
+
+LEARNING = ("method", "set", "pooled", "features", "ignore", "covariates", "positive")
+"""The options that a trained model has fixed."""
 
 
 def study_options(
@@ -99,21 +103,35 @@ def study_options(
     return request, {name: value for name, value in given.items() if value}
 
 
-def with_options(shared: Callable[..., Any]) -> Callable[[Call], Call]:
+def with_options(
+    *shared: Callable[..., Any], without: Collection[str] = ()
+) -> Callable[[Call], Call]:
     """Show the keywords of `shared`, and their documentation, in place of a call's `**options`."""
 
     def decorate(call: Call) -> Call:
         signature = inspect.signature(call)
         *own, _ = signature.parameters.values()
-        parameters = [*own, *inspect.signature(shared).parameters.values()]
-        call.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-        call.__annotations__ = call.__annotations__ | shared.__annotations__
-        section = (inspect.getdoc(shared) or "").partition("\n\n")[2]
-        head, examples, tail = (inspect.getdoc(call) or "").partition("Examples\n")
-        call.__doc__ = f"{head}{section}\n\n{examples}{tail}".strip()
+        entries = []
+        for each in shared:
+            own += [p for p in inspect.signature(each).parameters.values() if p.name not in without]
+            call.__annotations__ = each.__annotations__ | call.__annotations__
+            section = (inspect.getdoc(each) or "").partition("---\n")[2]
+            entries += re.findall(r"^\w.*(?:\n .*)*", section, re.MULTILINE)
+        call.__signature__ = signature.replace(parameters=own)  # type: ignore[attr-defined]
+        if entries := [entry for entry in entries if re.split(r"\W", entry)[0] not in without]:
+            head, examples, tail = (inspect.getdoc(call) or "").partition("Examples\n")
+            section = "\n".join(["Other Parameters", "----------------", *entries])
+            call.__doc__ = f"{head.rstrip()}\n\n{section}\n\n{examples}{tail}".strip()
         return call
 
     return decorate
+
+
+def label_options(options: Mapping[str, Any]) -> "Request":
+    """The request for cases whose predictors, classes and method a model has fixed."""
+    if fixed := [name for name in options if name in LEARNING]:
+        raise TypeError(f"{fixed[0]}= was fixed when the model was trained.")
+    return study_options(**options)[0]
 
 
 def items(names: Names) -> tuple[str, ...]:

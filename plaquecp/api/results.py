@@ -78,6 +78,11 @@ class Result(Reportable):
         `high` end of its 95% interval; and in `levels`, certainty and error at each confidence."""
         return self.details.metrics
 
+    @property
+    def guarantee_held(self) -> bool | None:
+        """After `validate` or `hold_out`: whether each class's error is within chance of 5%."""
+        return self.details.external.held if self.details.external else None
+
     @cached_property
     def predictions(self) -> DataFrame:
         """Each row's held-out answer: the columns of `Model.predict`, and `label`."""

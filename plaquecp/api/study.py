@@ -1,5 +1,6 @@
 """The calls that take whole feature tables: `evaluate`, `train` and `agreement`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,7 +14,7 @@ from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.reading import read_cohort
 from plaquecp.cohort.request import Request
 from plaquecp.errors import InputError
-from plaquecp.evaluation import confounders
+from plaquecp.evaluation import confounders, external
 from plaquecp.evaluation.agreement import compare
 from plaquecp.evaluation.evaluate import evaluate as evaluate_cohort
 from plaquecp.evaluation.paper import paper_tables
@@ -29,6 +30,7 @@ def evaluate(
     table: TableSource,
     *,
     protocol: Literal["default", "paper"] = "default",
+    hold_out: str | None = None,
     predictions: str | Path | None = None,
     report: str | Path | None = None,
     **options: Any,
@@ -41,6 +43,8 @@ def evaluate(
         A feature table, from `extract` or from any other tool.
     protocol : {"default", "paper"}
         `paper` gives Tables 2 to 5 of Lambrou et al. (2012), over their full grids.
+    hold_out : str, optional
+        A column of sites or periods. Each is held out whole in turn, in place of each patient.
     predictions : path, optional
         Also write each case's held-out result to this table.
     report : path, optional
@@ -60,6 +64,9 @@ def evaluate(
     """
     request, given = study_options(**options)
     method = Method(**given)
+    request = replace(request, hold_out=hold_out)
+    if protocol == "paper" and hold_out:
+        raise InputError("--protocol paper holds out patients, so it takes no --hold-out.")
     if protocol not in ("default", "paper"):
         raise InputError(f"--protocol is default or paper, not {protocol!r}.")
     if protocol == "paper" and (given.keys() - {"pooled"} or request.covariates or predictions):
@@ -74,7 +81,11 @@ def evaluate(
         if protocol == "paper":
             result = PaperResult(paper_tables(cohort, with_progress))
         else:
-            result = Result(evaluate_cohort(cohort, method))
+            result = Result(
+                external.hold_out(cohort, method, hold_out)
+                if hold_out
+                else evaluate_cohort(cohort, method)
+            )
             if predictions:
                 write_frame(result.predictions, predictions)
         tell(result.details.notes)
@@ -173,7 +184,8 @@ def agreement(
 
 def _cohort(table: TableSource, request: Request) -> Cohort:
     if request.labels is None:
-        table = with_listed_columns(table, [*request.covariates, *request.columns.values()])
+        wanted = [*request.covariates, *request.columns.values(), request.hold_out]
+        table = with_listed_columns(table, filter(None, wanted))
     cohort = read_cohort(table, request)
     tell(text.cohort_notes(cohort))
     return cohort

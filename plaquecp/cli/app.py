@@ -17,7 +17,10 @@ from plaquecp.errors import InputError
 from plaquecp.pipeline.garbage import collect_garbage_rarely
 from plaquecp.version import __version__
 
-COMMANDS = ("annotate", "extract", "review", "evaluate", "train", "predict", "agreement")
+COMMANDS = (
+    *("annotate", "extract", "review", "evaluate", "train", "predict"),
+    *("validate", "agreement"),
+)
 
 
 def _show_version(asked: bool) -> None:

@@ -1,13 +1,12 @@
 """`plaquecp evaluate`."""
 
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Option
 
 from plaquecp.api.options import with_options
 from plaquecp.cli.output import show
-from plaquecp.cli.study_options import Table, study_options
+from plaquecp.cli.study_options import Json, Predictions, StudyPage, Table, study_options
 
 
 @with_options(study_options)
@@ -18,18 +17,17 @@ def command(
         Literal["default", "paper"],
         Option(help="paper: Tables 2 to 5 of Lambrou et al. (2012), over their full grids."),
     ] = "default",
-    predictions: Annotated[
-        Path | None, Option(metavar="FILE", help="Write each case's held-out result to this table.")
+    hold_out: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="Hold out each site or period in turn, not each patient."),
     ] = None,
-    json: Annotated[bool, Option("--json", help="Print JSON in place of text.")] = False,
-    report: Annotated[
-        Path | None, Option(metavar="FILE.html", help="Write the study page, with its figures.")
-    ] = None,
+    predictions: Predictions = None,
+    json: Json = False,
+    report: StudyPage = None,
     **options: Any,
 ) -> None:
     """Test how well features predict labels, on held-out patients."""
     from plaquecp.api.study import evaluate
 
-    show(
-        evaluate(table, protocol=protocol, predictions=predictions, report=report, **options), json
-    )
+    outputs = {"predictions": predictions, "report": report}
+    show(evaluate(table, protocol=protocol, hold_out=hold_out, **outputs, **options), json)

@@ -8,6 +8,11 @@ from typer import Argument, Option
 from plaquecp.pipeline.job import OutlineMode
 
 Sources = Annotated[list[Path], Argument(metavar="SOURCE...", help="Folders, scans or case lists.")]
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file from `plaquecp train`.")]
+Cases = Annotated[
+    list[Path],
+    Argument(metavar="TABLE|SOURCE...", help="A feature table, or folders, scans or case lists."),
+]
 Masks = Annotated[
     Path | None, Option("--masks", metavar="DIR", help="A folder of masks or outline files.")
 ]
@@ -41,3 +46,15 @@ Jobs = Annotated[
     int | None,
     Option("--jobs", "-j", metavar="N", help="Cases to work on at once.  [default: all cores]"),
 ]
+
+
+def scan_options(
+    *,
+    masks: Masks = None,
+    mask_suffix: MaskSuffix = None,
+    outline: Outline = "auto",
+    px_per_mm: PxPerMm = None,
+    normalized: Normalized = False,
+    jobs: Jobs = None,
+) -> None:
+    """How a model's new cases are read, where they come as scans."""

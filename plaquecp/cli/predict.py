@@ -1,21 +1,19 @@
 """`plaquecp predict`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
-from plaquecp.cli import options
+from plaquecp.api.options import with_options
+from plaquecp.cli.options import Cases, ModelFile, scan_options
 
 
+@with_options(scan_options)
 def command(
-    model_file: Annotated[Path, Argument(metavar="MODEL", help="A file from `plaquecp train`.")],
-    sources: Annotated[
-        list[Path],
-        Argument(
-            metavar="TABLE|SOURCE...", help="A feature table, or folders, scans or case lists."
-        ),
-    ],
+    model_file: ModelFile,
+    sources: Cases,
+    *,
     output: Annotated[
         Path | None,
         Option("--output", "-o", metavar="FILE", help="Write the table here, not to stdout."),
@@ -40,12 +38,7 @@ def command(
     report: Annotated[
         Path | None, Option(metavar="DIR", help="Write a printable page for each case here.")
     ] = None,
-    masks: options.Masks = None,
-    mask_suffix: options.MaskSuffix = None,
-    outline: options.Outline = "auto",
-    px_per_mm: options.PxPerMm = None,
-    normalized: options.Normalized = False,
-    jobs: options.Jobs = None,
+    **options: Any,
 ) -> None:
     """Classify new cases, from their features or their scans."""
     from plaquecp.api.model import load_model
@@ -57,14 +50,9 @@ def command(
         confidence=confidence,
         sheet=sheet,
         uncertain=uncertain,
-        masks=masks,
-        mask_suffix=mask_suffix,
-        outline=outline,
-        px_per_mm=px_per_mm,
-        normalized=normalized,
-        jobs=jobs,
         output=output or "-",
         report=report,
+        **options,
     )
     failed = answers["error"] != ""
     raise Exit(2 if failed.all() else 1 if failed.any() else 0)

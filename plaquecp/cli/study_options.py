@@ -6,6 +6,13 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 Table = Annotated[Path, Argument(metavar="TABLE", help="A feature table, from any tool.")]
+Predictions = Annotated[
+    Path | None, Option(metavar="FILE", help="Write each case's result to this table.")
+]
+Json = Annotated[bool, Option("--json", help="Print JSON in place of text.")]
+StudyPage = Annotated[
+    Path | None, Option(metavar="FILE.html", help="Write the study page, with its figures.")
+]
 
 
 def _column(what: str) -> Any:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plaquecp.cohort.names import folded
+from plaquecp.cohort.names import UNKNOWN, folded
 from plaquecp.cohort.table import Table
 
 _TEXT = {
@@ -28,3 +28,12 @@ def circumstances(table: Table) -> dict[str, np.ndarray]:
     if site := table.role("site"):
         found[site.name] = np.array(list(map(folded, site.text())), object)
     return found
+
+
+def sites_of(table: Table, hold_out: str | None = None) -> np.ndarray:
+    """Each row's site, or its value in the column to hold out, with one spelling for each."""
+    column = table.require(hold_out, "--hold-out") if hold_out else table.role("site")
+    cells = column.text() if column else [""] * len(table)
+    spelling = {folded(cell): cell for cell in sorted(set(cells), reverse=True)}
+    spelling |= dict.fromkeys(UNKNOWN, "")
+    return np.array([spelling[folded(cell)] for cell in cells], object)

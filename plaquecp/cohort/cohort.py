@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from plaquecp.cohort.exams import Exam, averaged, pictures
-from plaquecp.cohort.predictors import Predictors, pick
+from plaquecp.cohort.names import listed
+from plaquecp.cohort.predictors import Predictors
 from plaquecp.cohort.recipe import Recipe
 from plaquecp.errors import InputError
 
@@ -53,6 +55,8 @@ class Cohort:
     """Each picture's `clinical_*` measures, whether or not they are predictors."""
     circumstances: Mapping[str, np.ndarray]
     """What should not tell the label: each exam's file format, scale, site and so on."""
+    sites: np.ndarray
+    """Each exam's site, or its value in the column to hold out; empty where there is none."""
     flow: Flow
     columns: Mapping[str, str]
     """The id, patient, side and visit columns that were named."""
@@ -84,6 +88,17 @@ class Cohort:
         return self.labels >= 0
 
     @cached_property
+    def sizes(self) -> list[int]:
+        """The labeled exams of each class."""
+        return np.bincount(self.labels[self.labeled], minlength=len(self.classes)).tolist()
+
+    @property
+    def scarce_classes(self) -> list[str]:
+        """Those with fewer than the two patients that training needs."""
+        patients = (set(self.patients[self.labels == place]) for place in range(len(self.classes)))
+        return [label for label, own in zip(self.classes, patients, strict=True) if len(own) < 2]
+
+    @cached_property
     def patients(self) -> np.ndarray:
         return np.array([exam.patient for exam in self.exams])
 
@@ -109,22 +124,32 @@ class Cohort:
         """How many exams have no label, by the reason."""
         return dict(Counter(exam.why_unlabeled for exam in self.exams if not exam.label))
 
+    def site_names(self, option: str) -> list[str]:
+        """The sites of the labeled exams, for an option that needs each of them to have one."""
+        if lacking := [e.ids[0] for e in compress(self.exams, self.labeled & (self.sites == ""))]:
+            raise InputError(
+                f"{self.source}: {option} needs a value for every labeled case, and there is none "
+                f"for {listed(lacking, 3)}. Fill it in, or leave those cases out."
+            )
+        return sorted(set(self.sites[self.labeled]))
+
+    def only(self, exams: np.ndarray) -> "Cohort":
+        """Some of the exams, chosen by a Boolean for each."""
+        rows = exams[self.owners]
+        return replace(
+            self,
+            exams=tuple(compress(self.exams, exams)),
+            values=self.values[rows],
+            clinical={name: values[rows] for name, values in self.clinical.items()},
+            circumstances={name: cells[exams] for name, cells in self.circumstances.items()},
+            sites=self.sites[exams],
+        )
+
     def using(self, features: Sequence[str] = (), *, covariates: bool = False) -> "Cohort":
         """The same exams with other predictors.
 
         `features` selects as `--features` does, among the cohort's features and its clinical
         measures: `using(["clinical_gsm"])`, or `using(covariates=True)` for the covariates alone.
         """
-        held = dict(self.clinical) | dict(
-            zip(self.predictors.features, self.values.T, strict=False)
-        )
-        chosen = Predictors(
-            tuple(pick(list(dict.fromkeys([*self.predictors.features, *held])), features)),
-            self.predictors.covariates if covariates else (),
-        )
-        columns = [held[name] for name in chosen.features]
-        if covariates:
-            columns += list(self.values.T[len(self.predictors.features) :])
-        if not columns:
-            raise InputError(f"{self.source}: no feature and no covariate is left to predict from.")
-        return replace(self, values=np.column_stack(columns), predictors=chosen)
+        chosen, values = self.predictors.subset(self.values, self.clinical, features, covariates)
+        return replace(self, values=values, predictors=chosen)

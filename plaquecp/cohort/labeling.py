@@ -57,6 +57,25 @@ class Labeling:
         self._check_sizes(exams, classes)
         return self._with_later(exams, classes, positive), tuple(classes), positive
 
+    def settle_for(
+        self, exams: list[Exam], classes: Sequence[str], positive: str | None
+    ) -> list[Exam]:
+        """The same, where a model has fixed the classes. Some of them may have no case."""
+        found = sorted({exam.label for exam in exams} - {""})
+        if not found:
+            raise InputError(
+                f"{self._path}: the column {self._label.name} gives the usable cases no label. "
+                "Check --labels and --label-column."
+            )
+        if unknown := [label for label in found if label not in classes]:
+            raise InputError(
+                f"{self._path}: the model knows {listed(classes)}, and not {listed(unknown)}. Map "
+                f"the labels with --merge {classes[-1]}=LABEL, or drop them with --unlabeled."
+            )
+        if self._request.min_follow_up is None:
+            return exams
+        return self._followed(exams, list(classes), positive, self._request.min_follow_up)
+
     def _labels_of(self, exam: Exam) -> list[str]:
         return sorted({self.labels[row] for row in exam.rows} - {""})
 

@@ -1,6 +1,6 @@
 """Which columns a model predicts from, and how they become numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
@@ -83,6 +83,31 @@ class Predictors:
         """Each column's group. The default measure gives every group the same weight."""
         extra = len(self.columns) - len(self.features)
         return [*self.feature_groups, *["covariates"] * extra]
+
+    def numeric_covariates(self, values: np.ndarray) -> dict[str, np.ndarray]:
+        """Their columns of a matrix, by name."""
+        columns = dict(zip(self.columns, values.T, strict=True))
+        return {each.name: columns[each.name] for each in self.covariates if not each.levels}
+
+    def subset(
+        self,
+        values: np.ndarray,
+        others: Mapping[str, np.ndarray],
+        features: Sequence[str],
+        covariates: bool,
+    ) -> "tuple[Predictors, np.ndarray]":
+        """Other predictors and their matrix, from the columns of `values` and `others`."""
+        held = dict(others) | dict(zip(self.features, values.T, strict=False))
+        chosen = Predictors(
+            tuple(pick(list(dict.fromkeys([*self.features, *held])), features)),
+            self.covariates if covariates else (),
+        )
+        columns = [held[name] for name in chosen.features]
+        if covariates:
+            columns += list(values.T[len(self.features) :])
+        if not columns:
+            raise InputError("No feature and no covariate is left to predict from.")
+        return chosen, np.column_stack(columns)
 
 
 def family_of(columns: Sequence[str], ours: bool) -> list[str]:

@@ -1,10 +1,12 @@
 """From a feature table and a label sheet to a cohort."""
 
+from typing import Any
+
 import numpy as np
 
-from plaquecp.cohort.circumstances import circumstances
+from plaquecp.cohort.circumstances import circumstances, sites_of
 from plaquecp.cohort.cohort import Cohort, Exclusion, Flow
-from plaquecp.cohort.exams import Identities, pictures
+from plaquecp.cohort.exams import Exam, Identities, pictures
 from plaquecp.cohort.labeling import Labeling
 from plaquecp.cohort.names import listed
 from plaquecp.cohort.predictors import (
@@ -39,6 +41,7 @@ def read_cohort(source: TableSource, request: Request | None = None) -> Cohort:
     who = Identities(table)
     labeling = Labeling(table, request, notes)
     setting = circumstances(table)
+    sites_of(table, request.hold_out)
     covariate_columns = [table.require(name, "--covariates") for name in request.covariates]
     for column in covariate_columns:
         if column.name in labeling.columns:
@@ -55,7 +58,7 @@ def read_cohort(source: TableSource, request: Request | None = None) -> Cohort:
     refuse({row: fault for row, fault in faults.items() if not table.errors[row]})
     if infinite := [names[place] for place in drop_infinities(values)]:
         notes.append(f"Infinite values count as missing, in {listed(infinite)}.")
-    excluded = _exclusions(table, who, values, labeling.labels)
+    excluded = exclusions(table, who, values, labeling.labels)
     rows = [row for row in range(len(table)) if row not in excluded]
     if not rows:
         first = excluded[0]
@@ -79,41 +82,60 @@ def read_cohort(source: TableSource, request: Request | None = None) -> Cohort:
     if who.time_problem and len({exam.plaque for exam in exams}) < len(exams):
         notes.append(who.time_problem)
 
-    clinical = [c for c in table.sheet.columns if table.is_ours and c.startswith("clinical_")]
-    clinical = [c for c in clinical if c not in table.taken and not objection(table, c)]
-    measures = table.matrix(clinical)[0][rows].T
-    firsts = [min(exam.rows, key=table.ids.__getitem__) for exam in exams]
-    only_in_table, only_in_sheet = table.unmatched()
     return Cohort(
-        source=table.sheet.path.name,
         exams=tuple(exams),
         values=values,
         predictors=Predictors(tuple(features), tuple(covariates)),
         classes=classes,
         positive=positive,
         recipe=recipe,
-        clinical=dict(zip(clinical, measures, strict=True)),
-        circumstances={name: cells[firsts] for name, cells in setting.items()},
-        flow=Flow(
+        average_sideless=average_sideless,
+        notes=tuple(notes),
+        **table_facts(table, request, who, exams, excluded, setting),
+    )
+
+
+def table_facts(
+    table: Table,
+    request: Request,
+    who: Identities,
+    exams: list[Exam],
+    excluded: dict[int, Exclusion],
+    setting: dict[str, np.ndarray],
+) -> dict[str, Any]:
+    """The fields of a `Cohort` that depend on neither its predictors nor its labels."""
+    clinical = [c for c in table.sheet.columns if table.is_ours and c.startswith("clinical_")]
+    clinical = [c for c in clinical if c not in table.taken and not objection(table, c)]
+    measures = table.matrix(clinical)[0][pictures(exams)[0]].T
+    firsts = [min(exam.rows, key=table.ids.__getitem__) for exam in exams]
+    only_in_table, only_in_sheet = table.unmatched()
+    return {
+        "source": table.sheet.path.name,
+        "clinical": dict(zip(clinical, measures, strict=True)),
+        "circumstances": {name: cells[firsts] for name, cells in setting.items()},
+        "sites": sites_of(table, request.hold_out)[firsts],
+        "flow": Flow(
             len(table),
             tuple(excluded[row] for row in sorted(excluded)),
             tuple(only_in_table),
             tuple(only_in_sheet),
         ),
-        columns={role: name for role, name in request.columns.items() if role in _WHO_AND_WHEN},
-        average_sideless=average_sideless,
-        time_unit=who.time_unit,
-        notes=tuple(notes),
-        names_patients=any(who.patients),
-        simulated=any_simulated(table.ids + table.provenance("image")),
-    )
+        "columns": {role: name for role, name in request.columns.items() if role in _WHO_AND_WHEN},
+        "time_unit": who.time_unit,
+        "names_patients": any(who.patients),
+        "simulated": any_simulated(table.ids + table.provenance("image")),
+    }
 
 
-def _exclusions(
-    table: Table, who: Identities, values: np.ndarray, labels: list[str]
+def exclusions(
+    table: Table,
+    who: Identities,
+    values: np.ndarray,
+    labels: list[str],
+    already: dict[int, Exclusion] | None = None,
 ) -> dict[int, Exclusion]:
     """Rows that failed, are empty, or repeat another."""
-    excluded: dict[int, Exclusion] = {}
+    excluded = dict(already or {})
 
     def exclude(row: int, reason: str, detail: str = "") -> None:
         excluded[row] = Exclusion(row, table.ids[row], reason, detail)

@@ -23,5 +23,7 @@ class Request:
     """A new label, and the labels that it replaces."""
     unlabeled: tuple[str, ...] = ()
     """Labels that count as no label."""
+    hold_out: str | None = None
+    """A column of sites or periods, to take the place of the site column."""
     min_follow_up: float | None = None
     """Event-free cases followed for less lose their label. In the follow-up column's unit."""

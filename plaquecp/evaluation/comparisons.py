@@ -11,7 +11,7 @@ from plaquecp.cohort.predictors import family_of
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.metrics import Metrics, Truth, leads
 from plaquecp.evaluation.paper import Watch
-from plaquecp.stats.intervals import Estimate, auc, auc_difference
+from plaquecp.stats.intervals import UNDEFINED, Estimate, auc, auc_difference
 
 GSM = "clinical_gsm"
 MOST_GROUPS = 12
@@ -62,14 +62,18 @@ def compare_predictors(
 
     def variant(name: str, columns: tuple[str, ...], with_covariates: bool) -> Variant:
         if (choice := (columns, with_covariates)) not in known:
-            training = result.method.training(cohort.using(columns, covariates=with_covariates))
-            known[choice] = result.method.fit(training).leave_one_out()[firsts(training.exams)]
+            known[choice] = _p_values(result, columns, with_covariates)
         p = known[choice]
         area = auc(scores(p), members, truth.patients)
         gain = auc_difference(scores(result.p), scores(p), members, truth.patients)
         return Variant(name, p, truth.metrics(p), area, gain)
 
+    if not all(cohort.sizes):  # Cases from elsewhere may lack a class, and so an AUC.
+        whole = Variant("All predictors", result.p, result.metrics, UNDEFINED, UNDEFINED)
+        return Comparisons((whole,), (), None)
     gsm = _gsm(cohort)
+    if result.external and not all(f.model.has(GSM) for f in result.external.folds):
+        gsm = None
     variants = [variant("All predictors", features, covariates)]
     if covariates:
         variants.append(variant("Features alone", features, False))
@@ -86,6 +90,13 @@ def compare_predictors(
     groups.sort(key=lambda group: -group.alone.auc.value)
     bare = None if gsm is None or len(members) > 1 else _bare(gsm, scores(result.p)[0], truth)
     return Comparisons(tuple(variants), tuple(groups), bare)
+
+
+def _p_values(result: Evaluation, features: tuple[str, ...], covariates: bool) -> np.ndarray:
+    if result.external:
+        return result.external.p_values(result.cohort, features, covariates)
+    training = result.method.training(result.cohort.using(features, covariates=covariates))
+    return result.method.fit(training).leave_one_out()[firsts(training.exams)]
 
 
 def _members(truth: Truth) -> np.ndarray:

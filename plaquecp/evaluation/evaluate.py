@@ -1,6 +1,7 @@
 """Leave-one-patient-out evaluation of the procedure that a trained model would use."""
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from plaquecp.models.answers import Answer, conformal_answers
 from plaquecp.models.method import Method
 from plaquecp.models.scores import cohort_scores, resembled
 from plaquecp.models.trajectories import Trajectory, Trend, changes, trace, trends
+
+if TYPE_CHECKING:
+    from plaquecp.evaluation.external import External
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,8 @@ class Evaluation:
     """Beside `s3vm`: the same SVM without the unlabeled pool, on the same held-out patients."""
     foresight: Foresight | None = None
     notes: tuple[str, ...] = ()
+    external: "External | None" = None
+    """Set where whole sites were held out, or a fixed model was validated."""
 
     @property
     def truth(self) -> Truth:

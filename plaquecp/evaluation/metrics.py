@@ -60,7 +60,7 @@ class Truth:
 
     def discrimination(self, calls: np.ndarray, scores: np.ndarray) -> Discrimination:
         """`calls` are places in `classes`, and `scores` has a column for each class."""
-        right, members = calls == self.labels, self._members()
+        right, members = calls == self.labels, self.members()
         recall = {label: self._share(right, mine) for label, mine in members.items()}
         areas = {
             label: auc(column, mine, self.patients)
@@ -79,7 +79,7 @@ class Truth:
         certain, missed = sets.sum(axis=1) == 1, ~sets[np.arange(len(p)), self.labels]
         by_class = {
             label: Sets(self._share(certain, mine), self._share(missed, mine))
-            for label, mine in self._members().items()
+            for label, mine in self.members().items()
         }
         overall = share(certain, self.patients), share(missed, self.patients)
         return Level(*overall, confidence, by_class)
@@ -91,7 +91,7 @@ class Truth:
     def _prediction(self, p: np.ndarray) -> Prediction:
         return Prediction(np.arange(len(self.classes)), p)
 
-    def _members(self) -> dict[str, np.ndarray]:
+    def members(self) -> dict[str, np.ndarray]:
         return {label: self.labels == place for place, label in enumerate(self.classes)}
 
     def _share(self, hits: np.ndarray, among: np.ndarray) -> Estimate:

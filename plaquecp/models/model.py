@@ -1,7 +1,7 @@
 """A trained predictor: its training rows, its method, and how its features were made."""
 
 from collections import ChainMap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,8 +11,10 @@ from sklearn.pipeline import Pipeline
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.exams import Exam, Identities, averaged, firsts, pictures
 from plaquecp.cohort.names import listed
+from plaquecp.cohort.outside import Reading, outside_cohort
 from plaquecp.cohort.predictors import Covariate, drop_infinities
 from plaquecp.cohort.recipe import Recipe, recipes
+from plaquecp.cohort.request import Request
 from plaquecp.cohort.table import Table, TableSource, read_columns
 from plaquecp.columns import FAMILIES
 from plaquecp.conformal.classifier import ConformalClassifier
@@ -86,6 +88,34 @@ class TrainedModel:
         extra = None if sheet is None else read_columns(sheet, self.columns, "the sheet")
         table = Table(read_columns(features, self.columns), extra, self.columns)
         return table.without_absent_roles()
+
+    def cohort(self, table: Table, request: Request) -> Cohort:
+        """The labeled cases of a table, as `answers` reads them, less those of its own patients."""
+        table = Table(table.sheet, table.extra, {**table.named, **request.columns})
+        values, problems = self._read(table, Identities(table))
+        seen = _among(values, self.training.values)
+        fixed = self.training.predictors, self.classes, self.training.positive, self.recipe
+        return outside_cohort(table, request, Reading(*fixed, values, problems, seen))
+
+    def has(self, column: str) -> bool:
+        """Whether `using` can choose a column."""
+        return column in self.clinical or column in self.training.predictors.features
+
+    def using(self, features: Sequence[str], covariates: bool) -> "TrainedModel":
+        """The same cases and method with other predictors, as in `Cohort.using`."""
+        training = self.training
+        chosen, values = training.predictors.subset(
+            training.values, self.clinical, features, covariates
+        )
+        pool = np.empty((0, values.shape[1]))
+        if set(chosen.columns) <= set(training.predictors.columns):
+            pool = training.predictors.subset(training.pool, {}, features, covariates)[1]
+        fewer = replace(training, predictors=chosen, values=values, pool=pool)
+        return replace(self, training=fewer)
+
+    def p_values(self, values: np.ndarray, owners: np.ndarray) -> np.ndarray:
+        """A row for each exam, given the exam that each row of `values` is a picture of."""
+        return self.classifier.predict_p(values, owners, owners)[firsts(owners)]
 
     def answers(
         self, table: Table, confidence: float = 0.95, uncertain: bool = False
@@ -197,7 +227,7 @@ class TrainedModel:
         sure = ~np.isin(patients, patients[_among(means, self.training.pool)]) & (not uncertain)
         if not sure.all():
             values, owners = values[sure[owners]], owners[sure[owners]]
-        p = self.classifier.predict_p(values, owners, owners)[firsts(owners)]
+        p = self.p_values(values, owners)
         conformal = iter(conformal_answers(self.classes, p, confidence))
         gaps = np.isnan(means) & ~np.isnan(self.training.values).any(axis=0)
         columns, answers = np.array(self.training.predictors.columns), []
@@ -214,7 +244,7 @@ class TrainedModel:
             answers.append(replace(answer, unlike=odd, notes=tuple(filter(notes.get, notes))))
         if not self.method.semi_supervised:
             return answers
-        scores = self._scorer.decision_function(means)
+        scores = self.scorer.decision_function(means)
         change = changes(trace(exams, scores))
         return [
             replace(
@@ -233,7 +263,7 @@ class TrainedModel:
         return 1 / (sizes + 1)
 
     @cached_property
-    def _scorer(self) -> Pipeline:
+    def scorer(self) -> Pipeline:
         return fit_scorer(self.method, self.training)
 
 

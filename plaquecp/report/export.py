@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.paper import PaperTables
@@ -26,11 +24,18 @@ def as_json(result: Evaluation | PaperTables) -> str:
         "confounders": result.confounders,
         "notes": cohort.notes + result.notes,
     }
+    if isinstance(result, Evaluation) and (outside := result.external):
+        document["external"] = {
+            "hold_out": outside.column or None,
+            "guarantee_held": outside.held,
+            "guarantee": outside.guarantee,
+            "parts": outside.parts,
+        }
     return json_text(document)
 
 
 def _summary(cohort: Cohort) -> dict[str, Any]:
-    sizes = np.bincount(cohort.labels[cohort.labeled]).tolist()
+    sizes = cohort.sizes
     return {
         "table": cohort.source,
         "simulated": cohort.simulated,

@@ -11,6 +11,7 @@ from plaquecp.evaluation.comparisons import Comparisons
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.metrics import CONFIDENCES
 from plaquecp.evaluation.paper import PaperTables
+from plaquecp.report import external
 from plaquecp.report.charts import chart_url, drawing, forest
 from plaquecp.report.measures import MEASURES
 from plaquecp.report.methods import evaluation_methods, paper_methods
@@ -31,6 +32,7 @@ def write_study_page(file: BinaryIO, result: Evaluation, comparisons: Comparison
         **_shared(result, result.method.semi_supervised),
         comparisons=comparisons,
         calls=calls.tolist(),
+        external=external,
         charts={name: chart_url(chart) for name, chart in figures.items()},
         methods=evaluation_methods(cohort, result.method, comparisons),
     )
@@ -61,7 +63,7 @@ def _shared(result: Evaluation | PaperTables, uses_unlabeled: bool) -> dict[str,
         "cohort": cohort,
         "excluded": excluded,
         "uses_unlabeled": uses_unlabeled,
-        "sizes": np.bincount(cohort.labels[cohort.labeled]).tolist(),
+        "sizes": cohort.sizes,
         "patients": len(set(cohort.patients[cohort.labeled])),
         "traits": _traits(cohort),
         "warnings": confounder_lines(suspects),

@@ -31,7 +31,8 @@ _MOST_CLASSES = 6
 
 def study_figures(result: Evaluation, comparisons: Comparisons) -> dict[str, Figure]:
     variants, simulated = comparisons.variants, result.cohort.simulated
-    figures = {"roc": _roc(result, variants), "levels": _levels(result, variants)}
+    figures = {"roc": _roc(result, variants)} if all(result.cohort.sizes) else {}
+    figures["levels"] = _levels(result, variants)
     if comparisons.groups:
         figures["groups"] = _groups(comparisons.groups, variants[0], simulated)
     if result.method.semi_supervised:
@@ -42,7 +43,8 @@ def study_figures(result: Evaluation, comparisons: Comparisons) -> dict[str, Fig
 
 
 def _shown_classes(result: Evaluation) -> list[int]:
-    largest = np.argsort(-np.bincount(result.truth.labels), kind="stable")
+    sizes = np.array(result.cohort.sizes)
+    largest = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     return sorted(largest[:_MOST_CLASSES].tolist())
 
 

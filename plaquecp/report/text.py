@@ -18,6 +18,7 @@ from plaquecp.models.answers import Answer
 from plaquecp.models.method import Method
 from plaquecp.models.model import TrainedModel
 from plaquecp.models.scores import resembled
+from plaquecp.report import external
 from plaquecp.report.layout import aligned, estimate_text
 from plaquecp.stats.intervals import Estimate
 
@@ -37,9 +38,13 @@ def evaluation_text(result: Evaluation) -> str:
         rivals["supervised SVM"] = result.supervised
     blocks = [
         _paragraphs([*cohort_lines(cohort, method), method_line(method)]),
-        "Each patient held out in turn (95% intervals)\n" + _discrimination(rivals),
+        f"{external.design(result.external)} (95% intervals)\n" + _discrimination(rivals),
         *(f"Prediction sets of {name}\n{_levels(metrics)}" for name, metrics in rivals.items()),
     ]
+    if outside := result.external:
+        table = aligned(external.side_by_side(outside))
+        blocks.append(f"{external.side_by_side_title(outside)}\n{table}")
+        blocks.append(_paragraphs(external.verdicts(outside)))
     if method.semi_supervised and not cohort.labeled.all():
         like = Counter(resembled(score, cohort) for score in result.scores[~cohort.labeled])
         shares = " and ".join(f"{like[label]} resemble {label}" for label in cohort.classes)
@@ -68,7 +73,7 @@ def paper_text(result: PaperTables) -> str:
 
 def cohort_lines(cohort: Cohort, method: Method) -> list[str]:
     """The flow of cases and, last, the predictors."""
-    flow, sizes = cohort.flow, np.bincount(cohort.labels[cohort.labeled])
+    flow, sizes = cohort.flow, cohort.sizes
     rows = counted(flow.rows, "simulated row" if cohort.simulated else "row")
     lines = [f"Table: {cohort.source}, {rows}"]
     for reason in dict.fromkeys(out.reason for out in flow.excluded):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit, ndtri, stdtrit
+from scipy.special import betainc, expit, logit, ndtri, stdtrit
 
 _Z = float(ndtri(0.975))
 
@@ -24,11 +24,15 @@ def share(hits: np.ndarray, patients: np.ndarray) -> Estimate:
     """Wilson's interval, at the number of independent cases that these are worth."""
     if not len(hits):
         return UNDEFINED
-    value, codes = float(hits.mean()), np.unique(patients, return_inverse=True)[1]
-    variance = (np.bincount(codes, hits - value) ** 2).sum() / len(hits) ** 2
-    if value in (0, 1):
-        return _wilson(value, int(codes.max()) + 1)
-    return _wilson(value, value * (1 - value) / max(variance, value * (1 - value) / len(hits)))
+    return _wilson(float(hits.mean()), _worth(hits, patients))
+
+
+def chance_of_share(hits: np.ndarray, patients: np.ndarray, rate: float) -> float:
+    """The binomial chance of at least this share of hits, were their true rate `rate`."""
+    if not hits.any():
+        return 1.0
+    count, value = _worth(hits, patients), hits.mean()
+    return float(betainc(count * value, count * (1 - value) + 1, rate))
 
 
 def auc(scores: np.ndarray, positive: np.ndarray, patients: np.ndarray) -> Estimate:
@@ -63,6 +67,14 @@ def mean(values: np.ndarray, patients: np.ndarray) -> Estimate:
     value, count = float(means.mean()), len(means)
     reach = stdtrit(count - 1, 0.975) * means.std(ddof=1) / count**0.5 if count > 1 else np.nan
     return Estimate(value, float(value - reach), float(value + reach))
+
+
+def _worth(hits: np.ndarray, patients: np.ndarray) -> float:
+    value, codes = float(hits.mean()), np.unique(patients, return_inverse=True)[1]
+    if value in (0, 1):
+        return int(codes.max()) + 1
+    variance = (np.bincount(codes, hits - value) ** 2).sum() / len(hits) ** 2
+    return value * (1 - value) / max(variance, value * (1 - value) / len(hits))
 
 
 def _wilson(value: float, count: float) -> Estimate:

@@ -1,0 +1,28 @@
+"""`plaquecp validate`."""
+
+from typing import Any
+
+from plaquecp.api.options import LEARNING, with_options
+from plaquecp.cli.options import Cases, ModelFile, scan_options
+from plaquecp.cli.output import show
+from plaquecp.cli.study_options import Json, Predictions, StudyPage, study_options
+
+
+@with_options(study_options, scan_options, without=LEARNING)
+def command(
+    model_file: ModelFile,
+    sources: Cases,
+    *,
+    predictions: Predictions = None,
+    json: Json = False,
+    report: StudyPage = None,
+    **options: Any,
+) -> None:
+    """Test a model on another labeled cohort, and say whether its guarantee held."""
+    from plaquecp.api.model import load_model
+    from plaquecp.api.outputs import checked_output
+
+    checked_output(predictions, "table", [model_file])
+    checked_output(report, "page", [model_file])
+    model = load_model(model_file)
+    show(model.validate(sources, predictions=predictions, report=report, **options), json)

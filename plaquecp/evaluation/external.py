@@ -1,0 +1,179 @@
+"""Results on cases from elsewhere: a fixed model on another cohort, or each site held out."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from plaquecp.cohort.cohort import Cohort
+from plaquecp.cohort.exams import averaged, firsts
+from plaquecp.cohort.names import listed
+from plaquecp.errors import InputError
+from plaquecp.evaluation import confounders
+from plaquecp.evaluation.evaluate import Evaluation, truth_of
+from plaquecp.evaluation.guarantee import Guarantee, guarantee
+from plaquecp.evaluation.metrics import Metrics, Truth, leads
+from plaquecp.models.method import Method
+from plaquecp.models.model import TrainedModel
+from plaquecp.models.trajectories import trace, trends
+
+MOST_PARTS = 50
+UNKNOWN_PATIENTS = (
+    "A model holds no ids, so it knows a training patient only by a scan that it was trained on. "
+    "If other scans of its patients are among these, the results are too good."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """A model, and the exams that it is asked about. It knows none of their patients."""
+
+    name: str
+    model: TrainedModel
+    exams: np.ndarray
+    """A Boolean for each exam of the cohort."""
+
+    def p_values(self, cohort: Cohort) -> np.ndarray:
+        """A row for each of its labeled exams."""
+        rows = (self.exams & cohort.labeled)[cohort.owners]
+        return self.model.p_values(cohort.values[rows], cohort.owners[rows])
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some labeled cases and their results, to set beside others."""
+
+    name: str
+    cases: int
+    patients: int
+    classes: dict[str, int]
+    quartiles: dict[str, tuple[float, ...]]
+    """The median and the two quartiles of each numeric covariate and clinical measure."""
+    metrics: Metrics
+    guarantee: Guarantee
+
+
+@dataclass(frozen=True, eq=False)
+class External:
+    """How an evaluation differs from holding out one patient at a time."""
+
+    column: str
+    """The column whose values were held out in turn. Empty where one fixed model was validated."""
+    folds: tuple[Fold, ...]
+    parts: tuple[Part, ...]
+    """Each value of the column; or the training cohort, on held-out patients, and then this one."""
+    guarantee: Guarantee
+    """Over all cases of the cohort."""
+
+    @property
+    def held(self) -> bool:
+        """Whether the guarantee held overall, and for each part that was held out."""
+        parts = self.parts if self.column else ()
+        return self.guarantee.held and all(part.guarantee.held for part in parts)
+
+    def p_values(self, cohort: Cohort, features: tuple[str, ...], covariates: bool) -> np.ndarray:
+        """The same predictions from fewer predictors."""
+        folds = [Fold(f.name, f.model.using(features, covariates), f.exams) for f in self.folds]
+        return _p_values(cohort.using(features, covariates=covariates), folds)
+
+
+def validate(model: TrainedModel, cohort: Cohort) -> Evaluation:
+    """Predict a cohort from `TrainedModel.cohort` with that model."""
+    folds = [Fold(cohort.source, model, np.ones(len(cohort.exams), bool))]
+    p = _p_values(cohort, folds)
+    parts = [_training_part(model), _part("this cohort", cohort, cohort.labeled, p, model.method)]
+    return replace(_evaluation(cohort, p, "", folds, parts), notes=(UNKNOWN_PATIENTS,))
+
+
+def hold_out(cohort: Cohort, method: Method, column: str) -> Evaluation:
+    """Predict each of `cohort.sites` from the other patients."""
+    names = cohort.site_names(f"--hold-out {column}")
+    if not 1 < len(names) <= MOST_PARTS:
+        raise InputError(
+            f"{cohort.source}: --hold-out needs from 2 to {MOST_PARTS} values, and {column} has "
+            f"{len(names)} ({listed(names, 3)}). Name a column of sites or periods."
+        )
+    folds = []
+    for name in names:
+        own = cohort.sites == name
+        rest = cohort.only(~np.isin(cohort.patients, cohort.patients[own]))
+        if scarce := rest.scarce_classes:
+            raise InputError(
+                f"{cohort.source}: without {column} {name}, fewer than two patients are "
+                f"{listed(scarce)}, so it cannot be held out. Join it to another, or leave it out."
+            )
+        folds.append(Fold(name, TrainedModel.train(rest, method), own))
+    p = _p_values(cohort, folds)
+    parts = [_part(fold.name, cohort, fold.exams & cohort.labeled, p, method) for fold in folds]
+    return _evaluation(cohort, p, column, folds, parts)
+
+
+def _p_values(cohort: Cohort, folds: list[Fold]) -> np.ndarray:
+    p = np.empty((cohort.labeled.sum(), len(cohort.classes)))
+    for fold in folds:
+        p[fold.exams[cohort.labeled]] = fold.p_values(cohort)
+    return p
+
+
+def _evaluation(
+    cohort: Cohort, p: np.ndarray, column: str, folds: list[Fold], parts: list[Part]
+) -> Evaluation:
+    method, truth = folds[0].model.method, truth_of(cohort)
+    scores = np.full(len(cohort.exams), np.nan)
+    if method.semi_supervised:
+        for fold in folds:
+            scores[fold.exams] = fold.model.scorer.decision_function(cohort.means[fold.exams])
+    elif cohort.positive is not None:
+        scores[cohort.labeled] = leads(p)[:, cohort.classes.index(cohort.positive)]
+    trajectories = trace(cohort.exams, scores)
+    return Evaluation(
+        cohort=cohort,
+        method=method,
+        p=p,
+        metrics=truth.metrics(p),
+        scores=scores,
+        confounders=confounders.check(cohort),
+        trajectories=trajectories,
+        trends=trends(trajectories),
+        external=External(column, tuple(folds), tuple(parts), guarantee(truth, p, method.pooled)),
+    )
+
+
+def _part(name: str, cohort: Cohort, exams: np.ndarray, p: np.ndarray, method: Method) -> Part:
+    """Some labeled exams of a cohort. `p` has a row for every labeled exam."""
+    own = cohort.only(exams)
+    traits = own.predictors.numeric_covariates(own.values) | dict(own.clinical)
+    return _summary(name, truth_of(own), p[exams[cohort.labeled]], traits, own.owners, method)
+
+
+def _training_part(model: TrainedModel) -> Part:
+    training = model.training
+    each = firsts(training.exams)
+    truth = Truth(model.classes, training.positive, training.labels[each], training.patients[each])
+    traits = training.predictors.numeric_covariates(training.values) | dict(model.clinical)
+    p = model.classifier.leave_one_out()[each]
+    return _summary("training cohort", truth, p, traits, training.exams, model.method)
+
+
+def _summary(
+    name: str,
+    truth: Truth,
+    p: np.ndarray,
+    traits: dict[str, np.ndarray],
+    owners: np.ndarray,
+    method: Method,
+) -> Part:
+    sizes = np.bincount(truth.labels, minlength=len(truth.classes)).tolist()
+    quartiles = {
+        trait: tuple(np.nanquantile(averaged(values[:, None], owners), [0.5, 0.25, 0.75]).tolist())
+        for trait, values in traits.items()
+        if not np.isnan(values).all()
+    }
+    return Part(
+        name,
+        len(p),
+        len(set(truth.patients)),
+        dict(zip(truth.classes, sizes, strict=True)),
+        quartiles,
+        truth.metrics(p),
+        guarantee(truth, p, method.pooled),
+    )
