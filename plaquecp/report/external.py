@@ -16,6 +16,20 @@ def design(external: External | None) -> str:
     return "Predicted by a model that was fixed beforehand"
 
 
+def methods(external: External) -> str:
+    """The same, for the methods paragraph."""
+    if external.column:
+        return (
+            f"The cases of each {external.column} ({listed(p.name for p in external.parts)}) were "
+            "held out in turn, and predicted by a model of all other patients."
+        )
+    training = external.parts[0]
+    return (
+        f"The model had been trained on {training.cases:,} cases of {training.patients:,} other "
+        "patients, and was applied unchanged."
+    )
+
+
 def verdicts(external: External) -> list[str]:
     """Whether the guarantee held, and what to do where it did not."""
     lines = [_verdict(external.guarantee, " over all cases" if external.column else "")]

@@ -11,15 +11,17 @@ from plaquecp.cohort.names import counted
 from plaquecp.columns import FAMILIES
 from plaquecp.conformal.registry import MEASURES
 from plaquecp.evaluation.comparisons import Comparisons
+from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.paper import PaperTables
-from plaquecp.models.method import Method
+from plaquecp.report import external
 from plaquecp.settings import Settings
 from plaquecp.version import __version__
 
 _LIBRARIES = {"NumPy": "numpy", "SciPy": "scipy", "scikit-learn": "scikit-learn"}
 
 
-def evaluation_methods(cohort: Cohort, method: Method, comparisons: Comparisons) -> str:
+def evaluation_methods(result: Evaluation, comparisons: Comparisons) -> str:
+    cohort, method = result.cohort, result.method
     patients = len(set(cohort.patients[cohort.labeled]))
     inductive = patients > method.inductive_above
     given = [f"{name} = {value}" for name, value in method.parameters.items() if value is not None]
@@ -35,8 +37,10 @@ def evaluation_methods(cohort: Cohort, method: Method, comparisons: Comparisons)
         f"{f' ({_joined(given)})' * bool(given)}.",
         f"It also learned from {counted(int(cohort.pool.sum()), 'unlabeled first visit')}, which "
         "played no part in calibration." * method.semi_supervised,
-        "Patients were split into three folds, and each was ranked within its fold by a measure "
-        "learned from the other two."
+        external.methods(result.external)
+        if result.external
+        else "Patients were split into three folds, and each was ranked within its fold by a "
+        "measure learned from the other two."
         if inductive
         else "Each patient was held out in turn and predicted as a new one.",
         "In training, one case stood for each patient." * bool(patients < cohort.labeled.sum()),
@@ -68,7 +72,7 @@ def paper_methods(result: PaperTables) -> str:
 
 
 def _cases(cohort: Cohort) -> list[str]:
-    sizes = np.bincount(cohort.labels[cohort.labeled]).tolist()
+    sizes = cohort.sizes
     classes = [f"{size:,} {name}" for name, size in zip(cohort.classes, sizes, strict=True)]
     patients = counted(len(set(cohort.patients[cohort.labeled])), "patient")
     noun = "simulated case" if cohort.simulated else "case"

@@ -22,7 +22,7 @@ from plaquecp.report.text import GRID_CAUTION, cohort_notes, confounder_lines
 
 
 def write_study_page(file: BinaryIO, result: Evaluation, comparisons: Comparisons) -> None:
-    cohort, size = result.cohort, len(result.cohort.classes)
+    size = len(result.cohort.classes)
     calls = np.zeros((size, size), int)
     np.add.at(calls, (result.truth.labels, result.p.argmax(axis=1)), 1)
     figures = study_figures(result, comparisons)
@@ -34,7 +34,7 @@ def write_study_page(file: BinaryIO, result: Evaluation, comparisons: Comparison
         calls=calls.tolist(),
         external=external,
         charts={name: chart_url(chart) for name, chart in figures.items()},
-        methods=evaluation_methods(cohort, result.method, comparisons),
+        methods=evaluation_methods(result, comparisons),
     )
 
 

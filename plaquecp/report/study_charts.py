@@ -95,7 +95,7 @@ def _levels(result: Evaluation, variants: Sequence[Variant]) -> Figure:
     truth, places = result.truth, _shown_classes(result)
     curves = [[truth.level(variant.p, level) for level in _CONFIDENCES] for variant in variants]
     with drawing(5.1, result.cohort.simulated) as chart:
-        grid = chart.subplots(2, len(places), sharex=True, sharey="row")
+        grid = chart.subplots(2, len(places), sharex=True, sharey="row", squeeze=False)
         for column, place in zip(grid.T, places, strict=True):
             name = truth.classes[place]
             for axes, what in zip(column, ("certainty", "error"), strict=True):
