@@ -11,6 +11,8 @@ from plaquecp.errors import InputError
 class Prediction:
     """The p-values `p` of some cases (rows) for each of `classes` (columns).
 
+    Examples
+    --------
     >>> Prediction(["a", "b"], [[0.8623, 0.0145]]).sets(0.95).tolist()
     [[True, False]]
     """

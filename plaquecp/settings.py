@@ -30,8 +30,13 @@ def _setting(default: Any, low: float, high: float) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """How plaques are prepared and measured. `glds_distance` is `distance` under `[glds]` in TOML.
+    """How plaques are prepared and measured.
 
+    The feature handbook explains each setting. `glds_distance` is `distance` under `[glds]` in a
+    TOML file.
+
+    Examples
+    --------
     >>> Settings(glds_distance=2).changes()
     'glds_distance=2'
     """

@@ -25,11 +25,32 @@ def measure(
     lumen: ArrayLike | None = None,
     settings: SettingsSource = None,
 ) -> Features:
-    """Measure the plaque under `mask` in a gray, RGB or RGBA `image`.
+    """Measure one plaque that is already in memory.
 
-    `blood` and `adventitia`, each a gray level or a mask, normalize it, and `px_per_mm` resamples
-    it. The result is a dict of floats, whose `notes` say why any is NaN.
+    Parameters
+    ----------
+    image : array
+        A gray, RGB or RGBA picture.
+    mask : array
+        The plaque's pixels, in a picture of the same size.
+    families : str or list of str, optional
+        The feature families to measure.
+    px_per_mm : float, optional
+        The picture's scale. The plaque is then resampled, and has sizes in mm.
+    blood, adventitia : float or array, optional
+        Each a gray level or a mask. Together they normalize the plaque.
+    lumen : array, optional
+        A mask of the lumen, for the measures of the surface that faces it.
+    settings : Settings or path, optional
+        The parameters of the features, or a TOML file of them.
 
+    Returns
+    -------
+    dict of float
+        The features by name. Its `notes` say why any is NaN.
+
+    Examples
+    --------
     >>> measure([[0, 0], [0, 2]], [[True, True], [True, True]], "sf")["sf_mean"]
     0.5
     """
