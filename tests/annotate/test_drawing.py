@@ -1,5 +1,7 @@
 """Slips of the hand spoil no outline."""
 
+import shutil
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -155,11 +157,22 @@ def test_an_eight_a_hairline_and_a_second_copy_are_refused(outlined, folder):
     }
     for reason, corners in slips.items():
         outlined.outline(*corners)
-        assert reason in outlined.text("#hint")
+        assert reason in outlined.text("#hint") and outlined.page.locator(".card").count() == 1
         outlined.press("e")
         assert saved_shapes(folder) == UNTOUCHED
     outlined.drag(PLAQUE[1], (100, 140))
     assert "crosses itself" in outlined.text("#hint") and saved_shapes(folder) == UNTOUCHED
+
+
+def test_an_outline_that_cannot_be_closed_holds_the_scan_once(folder, visit):
+    shutil.copy(folder / "a.png", folder / "b.png")
+    tab = visit()
+    tab.press("p")
+    tab.click(*PLAQUE, (110, 20), (130, 130))
+    tab.press("ArrowRight")
+    expect(tab.page.locator("#hint")).to_contain_text("could not be closed")
+    tab.press("Control+z", "Backspace", "Backspace", "Enter")
+    assert saved_shapes(folder) == UNTOUCHED
 
 
 def test_a_freehand_line_may_run_a_little_past_its_start(visit):

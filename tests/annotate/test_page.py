@@ -111,8 +111,10 @@ def test_a_freehand_loop_closes_itself_and_bends_when_pulled(visit):
 
 
 def test_snapped_clicks_go_around_a_corner(folder, visit):
-    write(folder / "a.png", mask(PLAQUE) // 4)
+    speckle = np.random.default_rng(0).integers(20, 26, (150, 200), np.uint8)
+    write(folder / "a.png", mask(PLAQUE) // 4 + speckle)
     tab = visit()
+    assert tab.shapes() == []  # Without the speckle it would open as a cut-out, already outlined.
     tab.press("p", "m")
     corners_left_out = [(110, 60), (160, 80), (110, 100), (60, 80), (110, 60)]
     tab.click(*corners_left_out)

@@ -47,7 +47,7 @@ function close(outline = points()) {
   if (outline.length < 3) return;
   const [role, refusal] = [state.tool, add(state.tool, outline)];
   if (refusal) {
-    update();
+    preview(strokes.length ? {} : null); // It gets no numbers.
     return say(strokes.length ? `${refusal} Backspace takes back; Esc drops it.` : refusal);
   }
   [strokes, press] = [[], null];
@@ -128,8 +128,11 @@ export const draw = {
   // Turning to something else keeps what was drawn: as an outline if it is one, or else for undo.
   leave() {
     close();
-    if (points().length > 2) say("The open outline could not be closed. Ctrl+Z brings it back.");
+    const isRefused = points().length > 2;
     this.cancel();
+    if (!isRefused) return null;
+    say("The open outline could not be closed. Ctrl+Z brings it back.");
+    return "refused";
   },
   paint() {
     const [outline, color] = [points(), colorOf(state.tool)];

@@ -47,7 +47,7 @@ function open({ work = null, result = null, ...scan }) {
 
 // A scan is only left once its work is saved, which includes edits made while the next one loads.
 async function settle() {
-  if (state.work) tool().leave();
+  if (state.work && tool().leave() === "refused") return false;
   emit("leave");
   return flush();
 }

@@ -13,14 +13,15 @@ let cursor = null;
 const plaques = () => state.work.shapes.filter((shape) => shape.role === "plaque");
 const isInside = (at) => plaques().some(({ points }) => contains(points, at));
 
-/** The nearest plaque beside a point, and that side. One that has no band yet comes first. */
+/** The nearest plaque beside a point, and that side. A selected one without a band comes first. */
 function meant(at) {
   if (isInside(at)) return null;
   const beside = plaques()
     .map((plaque) => ({ plaque, side: sideAt(plaque.points, at), gap: nearestEdge(plaque.points, at).gap }))
     .filter(({ side }) => side);
-  const isMarked = ({ plaque }) => Boolean(bandOf(plaque, state.work.shapes));
-  return beside.sort((a, b) => isMarked(a) - isMarked(b) || a.gap - b.gap)[0];
+  const { shapes } = state.work;
+  const isDue = ({ plaque }) => plaque === shapes[state.selected] && !bandOf(plaque, shapes);
+  return beside.find(isDue) ?? beside.sort((a, b) => a.gap - b.gap)[0];
 }
 
 export const side = {
@@ -43,6 +44,10 @@ export const side = {
   cancel() {
     if (edit.busy()) edit.abort();
     else emit("drawn");
+  },
+  leave() {
+    cursor = null;
+    edit.leave();
   },
   paint() {
     const found = cursor && edit.cursor() !== "pointer" && !edit.busy() && meant(cursor);
