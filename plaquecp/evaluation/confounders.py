@@ -34,13 +34,11 @@ class Confounder:
 
 def check(cohort: Cohort) -> tuple[Confounder, ...]:
     """Test every circumstance that varies, on one exam of each patient."""
-    labeled = np.flatnonzero(cohort.labeled)
-    shuffled = sorted(labeled, key=lambda place: crc32(min(cohort.exams[place].ids).encode()))
-    chosen = list({cohort.exams[place].patient: place for place in shuffled}.values())
+    chosen = one_exam_each(cohort)
     present, labels = np.unique(cohort.labels[chosen], return_inverse=True)
     tables = {}
     for name, values in cohort.circumstances.items():
-        levels, codes = np.unique(_levels(values[chosen]), return_inverse=True)
+        levels, codes = np.unique(levels_of(values[chosen]), return_inverse=True)
         if len(levels) > 1 and len(present) > 1:
             counts = np.zeros((len(levels), len(present)), int)
             np.add.at(counts, (codes, labels), 1)
@@ -59,7 +57,14 @@ def check(cohort: Cohort) -> tuple[Confounder, ...]:
     return tuple(found)
 
 
-def _levels(values: np.ndarray) -> np.ndarray:
+def one_exam_each(cohort: Cohort) -> list[int]:
+    """A labeled exam of each patient, picked by a hash of its id."""
+    labeled = np.flatnonzero(cohort.labeled)
+    shuffled = sorted(labeled, key=lambda place: crc32(min(cohort.exams[place].ids).encode()))
+    return list({cohort.exams[place].patient: place for place in shuffled}.values())
+
+
+def levels_of(values: np.ndarray) -> np.ndarray:
     """Few enough levels to count. Numbers that seldom recur go into quartiles."""
     if values.dtype == object:
         kinds, codes, sizes = np.unique(values, return_inverse=True, return_counts=True)

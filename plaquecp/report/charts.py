@@ -17,7 +17,7 @@ from plaquecp.report.palette import GRAY, INK, RULE
 from plaquecp.stats.intervals import Estimate
 
 WIDTH = 9.0
-"""In inches, of every figure, so that text has one size on a page."""
+"""In inches, of a figure across the page, so that text has one size on a page."""
 
 GUIDE: dict[str, Any] = {"color": GRAY, "linewidth": 0.7, "zorder": 1}
 MOST_DOTS = 2000
@@ -51,10 +51,10 @@ class Chart(Figure):
 
 
 @contextmanager
-def drawing(height: float, simulated: bool) -> Iterator[Chart]:
+def drawing(height: float, simulated: bool, width: float = WIDTH) -> Iterator[Chart]:
     """A figure in the reports' style, whatever the user's own settings are."""
     with style.context(["default", _STYLE]):
-        chart = Chart(figsize=(WIDTH, height), layout="constrained")
+        chart = Chart(figsize=(width, height), layout="constrained")
         if simulated:
             chart.suptitle("Simulated data", x=0.995, ha="right", size=8, color=GRAY)
         yield chart
