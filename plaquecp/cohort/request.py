@@ -25,5 +25,7 @@ class Request:
     """Labels that count as no label."""
     hold_out: str | None = None
     """A column of sites or periods, to take the place of the site column."""
+    horizon: float | None = None
+    """The time by which to give the risk of the positive class. In the follow-up column's unit."""
     min_follow_up: float | None = None
     """Event-free cases followed for less lose their label. In the follow-up column's unit."""

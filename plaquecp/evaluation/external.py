@@ -84,18 +84,25 @@ def validate(model: TrainedModel, cohort: Cohort) -> Evaluation:
     return replace(_evaluation(cohort, p, "", folds, parts), notes=(UNKNOWN_PATIENTS,))
 
 
-def hold_out(cohort: Cohort, method: Method, column: str) -> Evaluation:
-    """Predict each of `cohort.sites` from the other patients."""
+def site_folds(cohort: Cohort, column: str) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """For each of `cohort.sites`: its exams, and those of the patients who have none there."""
     names = cohort.site_names(f"--hold-out {column}")
     if not 1 < len(names) <= MOST_PARTS:
         raise InputError(
             f"{cohort.source}: --hold-out needs from 2 to {MOST_PARTS} values, and {column} has "
             f"{len(names)} ({listed(names, 3)}). Name a column of sites or periods."
         )
+    sites = {name: cohort.sites == name for name in names}
+    return {
+        name: (own, ~np.isin(cohort.patients, cohort.patients[own])) for name, own in sites.items()
+    }
+
+
+def hold_out(cohort: Cohort, method: Method, column: str) -> Evaluation:
+    """Predict each of `cohort.sites` from the other patients."""
     folds = []
-    for name in names:
-        own = cohort.sites == name
-        rest = cohort.only(~np.isin(cohort.patients, cohort.patients[own]))
+    for name, (own, others) in site_folds(cohort, column).items():
+        rest = cohort.only(others)
         if scarce := rest.scarce_classes:
             raise InputError(
                 f"{cohort.source}: without {column} {name}, fewer than two patients are "
@@ -105,6 +112,15 @@ def hold_out(cohort: Cohort, method: Method, column: str) -> Evaluation:
     p = _p_values(cohort, folds)
     parts = [_part(fold.name, cohort, fold.exams & cohort.labeled, p, method) for fold in folds]
     return _evaluation(cohort, p, column, folds, parts)
+
+
+def quartiles(traits: dict[str, np.ndarray], owners: np.ndarray) -> dict[str, tuple[float, ...]]:
+    """The median and the two quartiles of each trait, over exams."""
+    return {
+        trait: tuple(np.nanquantile(averaged(values[:, None], owners), [0.5, 0.25, 0.75]).tolist())
+        for trait, values in traits.items()
+        if not np.isnan(values).all()
+    }
 
 
 def _p_values(cohort: Cohort, folds: list[Fold]) -> np.ndarray:
@@ -163,17 +179,12 @@ def _summary(
     method: Method,
 ) -> Part:
     sizes = np.bincount(truth.labels, minlength=len(truth.classes)).tolist()
-    quartiles = {
-        trait: tuple(np.nanquantile(averaged(values[:, None], owners), [0.5, 0.25, 0.75]).tolist())
-        for trait, values in traits.items()
-        if not np.isnan(values).all()
-    }
     return Part(
         name,
         len(p),
         len(set(truth.patients)),
         dict(zip(truth.classes, sizes, strict=True)),
-        quartiles,
+        quartiles(traits, owners),
         truth.metrics(p),
         guarantee(truth, p, method.pooled),
     )

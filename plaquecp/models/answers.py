@@ -28,6 +28,8 @@ class Answer:
     resembles: str = ""
     score_change: float | None = None
     """Since the plaque's first visit."""
+    risk: float | None = None
+    """Of the event by the horizon. A model with a horizon gives this in place of all the above."""
     unlike: bool = False
     """Whether every class's p-value is low."""
     notes: tuple[str, ...] = ()
@@ -84,3 +86,9 @@ def answers_frame(
         return {name: np.nan if cell is None else cell for name, cell in cells.items()}
 
     return DataFrame(map(row, answers))
+
+
+def risks_frame(answers: Iterable[Answer]) -> DataFrame:
+    """The same for a model with a horizon. Censoring leaves no valid p-values, so it has none."""
+    rows = [(answer.id, answer.risk, answer.remarks, answer.error) for answer in answers]
+    return DataFrame(rows, columns=["id", "risk", "notes", "error"]).astype({"risk": float})

@@ -19,7 +19,7 @@ def as_json(result: Evaluation | PaperTables) -> str:
     )
     document = {
         "protocol": "paper" if paper else "default",
-        "cohort": _summary(cohort),
+        "cohort": cohort_summary(cohort),
         **{part: getattr(result, part) for part in parts},
         "confounders": result.confounders,
         "notes": cohort.notes + result.notes,
@@ -34,7 +34,7 @@ def as_json(result: Evaluation | PaperTables) -> str:
     return json_text(document)
 
 
-def _summary(cohort: Cohort) -> dict[str, Any]:
+def cohort_summary(cohort: Cohort) -> dict[str, Any]:
     sizes = cohort.sizes
     return {
         "table": cohort.source,

@@ -45,9 +45,14 @@ def verdicts(external: External) -> list[str]:
 
 def side_by_side(external: External) -> list[list[str]]:
     """A table with a column for each part, its header first."""
-    columns = [_cells(part) for part in external.parts]
+    return columns_table(external.column, {part.name: _cells(part) for part in external.parts})
+
+
+def columns_table(corner: str, parts: dict[str, dict[str, str]]) -> list[list[str]]:
+    """The cells that all parts have, as rows under a header."""
+    columns = list(parts.values())
     names = [name for name in columns[0] if all(name in column for column in columns)]
-    header = [external.column, *(part.name for part in external.parts)]
+    header = [corner, *parts]
     return [header, *([name, *(column[name].strip() for column in columns)] for name in names)]
 
 
@@ -55,6 +60,15 @@ def side_by_side_title(external: External) -> str:
     if external.column:
         return f"Results for each {external.column}"
     return "The two cohorts (in training, each patient was held out in turn)"
+
+
+def quartile_cells(quartiles: dict[str, tuple[float, ...]]) -> dict[str, str]:
+    cells = {}
+    for name, (median, low, high) in quartiles.items():
+        if not name.startswith("clinical_") or (name in MEASURES and not name.endswith("_share")):
+            title = MEASURES[name].title if name in MEASURES else name
+            cells[f"{title}: median (quartiles)"] = f"{median:.4g} ({low:.4g} to {high:.4g})"
+    return cells
 
 
 def _verdict(found: Guarantee, where: str) -> str:
@@ -84,10 +98,7 @@ def _cells(part: Part) -> dict[str, str]:
     metrics, level = part.metrics, part.metrics.levels[0]
     cells = {"patients": f"{part.patients:,}", "cases": f"{part.cases:,}"}
     cells |= {f"{label} cases": f"{size:,}" for label, size in part.classes.items()}
-    for name, (median, low, high) in part.quartiles.items():
-        if not name.startswith("clinical_") or (name in MEASURES and not name.endswith("_share")):
-            title = MEASURES[name].title if name in MEASURES else name
-            cells[f"{title}: median (quartiles)"] = f"{median:.4g} ({low:.4g} to {high:.4g})"
+    cells |= quartile_cells(part.quartiles)
     cells["accuracy"] = estimate_text(metrics.accuracy, ".0%")
     if metrics.sensitivity and metrics.specificity and metrics.auc:
         cells["sensitivity"] = estimate_text(metrics.sensitivity, ".0%")

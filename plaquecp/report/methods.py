@@ -17,7 +17,7 @@ from plaquecp.report import external
 from plaquecp.settings import Settings
 from plaquecp.version import __version__
 
-_LIBRARIES = {"NumPy": "numpy", "SciPy": "scipy", "scikit-learn": "scikit-learn"}
+_LIBRARIES = ("NumPy", "SciPy", "scikit-learn")
 
 
 def evaluation_methods(result: Evaluation, comparisons: Comparisons) -> str:
@@ -28,9 +28,7 @@ def evaluation_methods(result: Evaluation, comparisons: Comparisons) -> str:
     baselines = [f"the {variant.name.lower()}" for variant in comparisons.variants[1:]]
     baselines = [name.replace("gsm", "gray-scale median") for name in baselines]
     sentences = [
-        *_cases(cohort),
-        *_preparation(cohort),
-        _predictors(cohort),
+        *data_sentences(cohort),
         f"Cases were classified by {'inductive' if inductive else 'full'} conformal prediction "
         f"with {'pooled' if method.pooled else 'label-conditional'} p-values and a nonconformity "
         f"measure based on {MEASURES[method.name].description}"
@@ -50,7 +48,7 @@ def evaluation_methods(result: Evaluation, comparisons: Comparisons) -> str:
         "The 95% confidence intervals are Wilson's for proportions and DeLong's for areas under "
         "the curve and their differences, with the cases of one patient as a cluster.",
         f"The same procedure was run on {_joined(baselines)}." * bool(baselines),
-        _software(),
+        software(),
     ]
     return " ".join(filter(None, sentences))
 
@@ -66,9 +64,14 @@ def paper_methods(result: PaperTables) -> str:
         "98% of the variance.",
         "Each patient was held out in turn, and p-values were pooled over the classes.",
         "The marked settings were chosen on the same cases, so their results are optimistic.",
-        _software(),
+        software(),
     ]
     return " ".join(sentences)
+
+
+def data_sentences(cohort: Cohort) -> list[str]:
+    """The cases, how they were measured, and the predictors."""
+    return [*_cases(cohort), *_preparation(cohort), _predictors(cohort)]
 
 
 def _cases(cohort: Cohort) -> list[str]:
@@ -124,8 +127,8 @@ def _predictors(cohort: Cohort) -> str:
     return text + (f", with {_joined([c.name for c in covariates])}." if covariates else ".")
 
 
-def _software() -> str:
-    libraries = [f"{name} {version(package)}" for name, package in _LIBRARIES.items()]
+def software(*others: str) -> str:
+    libraries = [f"{name} {version(name)}" for name in (*_LIBRARIES, *others)]
     python = f"Python {platform.python_version()}"
     return f"The analysis used plaquecp {__version__} with {_joined([python, *libraries])}."
 

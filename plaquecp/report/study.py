@@ -51,11 +51,18 @@ def write_paper_page(file: BinaryIO, result: PaperTables) -> None:
 
 
 def _shared(result: Evaluation | PaperTables, uses_unlabeled: bool) -> dict[str, Any]:
+    suspects = [found for found in result.confounders if found.suspect]
+    return cohort_context(result, confounder_lines(suspects), uses_unlabeled)
+
+
+def cohort_context(
+    result: Any, warnings: list[str], uses_unlabeled: bool = False
+) -> dict[str, Any]:
+    """What `cohort.html` needs of a result, which has a `cohort`, `confounders` and `notes`."""
     cohort = result.cohort
     excluded: dict[str, list[str]] = {}
     for out in cohort.flow.excluded:
         excluded.setdefault(out.reason, []).append(out.id)
-    suspects = [found for found in result.confounders if found.suspect]
     return {
         "title": cohort.source,
         "simulated": cohort.simulated,
@@ -66,7 +73,7 @@ def _shared(result: Evaluation | PaperTables, uses_unlabeled: bool) -> dict[str,
         "sizes": cohort.sizes,
         "patients": len(set(cohort.patients[cohort.labeled])),
         "traits": _traits(cohort),
-        "warnings": confounder_lines(suspects),
+        "warnings": warnings,
         "notes": [*cohort_notes(cohort), *result.notes],
     }
 

@@ -37,14 +37,14 @@ def evaluation_text(result: Evaluation) -> str:
     if result.supervised:
         rivals["supervised SVM"] = result.supervised
     blocks = [
-        _paragraphs([*cohort_lines(cohort, method), method_line(method)]),
+        paragraphs([*cohort_lines(cohort, method), method_line(method)]),
         f"{external.design(result.external)} (95% intervals)\n" + _discrimination(rivals),
         *(f"Prediction sets of {name}\n{_levels(metrics)}" for name, metrics in rivals.items()),
     ]
     if outside := result.external:
         table = aligned(external.side_by_side(outside))
         blocks.append(f"{external.side_by_side_title(outside)}\n{table}")
-        blocks.append(_paragraphs(external.verdicts(outside)))
+        blocks.append(paragraphs(external.verdicts(outside)))
     if method.semi_supervised and not cohort.labeled.all():
         like = Counter(resembled(score, cohort) for score in result.scores[~cohort.labeled])
         shares = " and ".join(f"{like[label]} resemble {label}" for label in cohort.classes)
@@ -57,16 +57,16 @@ def evaluation_text(result: Evaluation) -> str:
         rows = [[t.group, str(t.plaques), estimate_text(t.slope, "+.3g")] for t in result.trends]
         table = aligned([["group", "plaques", "mean slope"], *rows])
         blocks.append(f"Change in score per {cohort.time_unit}, over serial scans\n{table}")
-    return "\n\n".join([*blocks, _paragraphs(confounder_lines(result.confounders))]).rstrip()
+    return "\n\n".join([*blocks, paragraphs(confounder_lines(result.confounders))]).rstrip()
 
 
 def paper_text(result: PaperTables) -> str:
     return "\n\n".join(
         [
-            _paragraphs(cohort_lines(result.cohort, Method())[:-1]),
+            paragraphs(cohort_lines(result.cohort, Method())[:-1]),
             *(table for grid in result.grids for table in _paper_tables(grid)),
-            _paragraphs([GRID_CAUTION]),
-            _paragraphs(confounder_lines(result.confounders)),
+            paragraphs([GRID_CAUTION]),
+            paragraphs(confounder_lines(result.confounders)),
         ]
     ).rstrip()
 
@@ -111,7 +111,7 @@ def model_text(model: TrainedModel) -> str:
     classes = ", ".join(f"{size:,} {name}" for name, size in zip(model.classes, sizes, strict=True))
     cases = counted(sum(sizes), "simulated case" if model.simulated else "case")
     predictors = _predictors_line(training.predictors, model.recipe is not None)
-    return _paragraphs([f"A model of {cases}: {classes}", predictors, method_line(model.method)])
+    return paragraphs([f"A model of {cases}: {classes}", predictors, method_line(model.method)])
 
 
 def _predictors_line(predictors: Predictors, by_family: bool) -> str:
@@ -218,6 +218,6 @@ def _percents(estimates: Iterable[Estimate | None]) -> list[str]:
     return [f"{estimate.value:6.1%}" for estimate in estimates if estimate]
 
 
-def _paragraphs(lines: Iterable[str]) -> str:
+def paragraphs(lines: Iterable[str]) -> str:
     wrapper = textwrap.TextWrapper(_WIDTH, subsequent_indent="  ", break_on_hyphens=False)
     return "\n".join(map(wrapper.fill, lines))
