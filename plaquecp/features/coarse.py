@@ -4,6 +4,7 @@ from functools import reduce
 
 import numpy as np
 
+from plaquecp.features.bridging import bridged
 from plaquecp.features.texture import texture_of
 from plaquecp.features.undefined import TOO_SMALL, Undefined
 from plaquecp.plaque import Plaque
@@ -17,15 +18,14 @@ def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
 
 
 def _shrunk(plaque: Plaque, side: int) -> Plaque | Undefined:
-    """The blocks that lie wholly in the plaque. One is hidden if any of its pixels is."""
+    """The blocks that lie wholly in the plaque. One is hidden if all of its pixels are."""
     area = side * side
-    clear = _block_sums(plaque.tissue, side) == area
+    whole = _block_sums(plaque.mask, side) == area
+    clear = whole if plaque.overlay is None else whole & (_block_sums(plaque.tissue, side) > 0)
     if not clear.any():
         return TOO_SMALL
-    means = ((_block_sums(plaque.pixels, side) + area // 2) // area).astype(np.uint8)
-    if plaque.overlay is None:
-        return Plaque(means, clear)
-    return Plaque(means, _block_sums(plaque.mask, side) == area, overlay=~clear)
+    means = ((_block_sums(bridged(plaque), side) + area // 2) // area).astype(np.uint8)
+    return Plaque(means, whole, overlay=None if plaque.overlay is None else ~clear)
 
 
 def _block_sums(values: np.ndarray, side: int) -> np.ndarray:

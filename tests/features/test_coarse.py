@@ -13,9 +13,9 @@ def test_it_equals_the_definition():
     assert measured == pytest.approx(oracles.coarse(image, mask), rel=1e-9, abs=1e-7)
 
 
-def test_a_block_under_color_is_left_out():
+def test_color_is_left_out():
     image = np.full((8, 8, 3), 50, np.uint8)
-    image[0, 0] = 255, 0, 0
+    image[:3, :3] = 255, 0, 0
     values = measure(image, np.ones((8, 8), bool), "coarse")
     assert (values["coarse_half_sf_mean"], values["coarse_quarter_sf_std"]) == (50, 0)
 
