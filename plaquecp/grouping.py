@@ -7,7 +7,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from plaquecp.errors import InputError
-from plaquecp.hashing import deal, mix, row_keys
+from plaquecp.hashing import deal, mix, places, row_keys, steady_keys
 
 _UNKNOWN = {"", "None", "nan", "<NA>"}
 _COINCIDENCE = 0.05
@@ -44,12 +44,17 @@ class Plaques:
 
 
 class Cases(Plaques):
-    """Labeled plaques and their patients. One plaque stands for each patient."""
+    """Labeled plaques and their patients. If `steady`, no draw depends on rounding noise."""
 
     def __init__(
-        self, X: np.ndarray, y: np.ndarray, groups: Iterable | None, sides: Iterable | None
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        groups: Iterable | None,
+        sides: Iterable | None,
+        steady: bool = False,
     ) -> None:
-        keys = row_keys(X)
+        keys = steady_keys(X) if steady else row_keys(X)
         patient, plaque = identify(len(X), groups, sides)
         plaque = _pairs(plaque, y)
         self.copy_of = _originals(X, keys)
@@ -62,10 +67,11 @@ class Cases(Plaques):
         self.y[plaque] = y
         self.patient = np.empty_like(self.y)
         self.patient[plaque] = patient
-        self.place, self.patient_keys = deal(self.keys + self.y.astype(np.uint64), self.patient)
-        first = np.flatnonzero(self.place == 0)
-        self.chosen = first[np.argsort(self.patient[first])]
-        """The plaque that stands for each patient."""
+        self.place, owners = deal(self.keys + self.y.astype(np.uint64), self.patient)
+        self.n_patients = len(owners)
+        self.patient_keys = owners
+        self.tickets = mix(owners + places(owners, owners).astype(np.uint64))
+        """A number per patient, as if drawn at random: also where two agree in everything."""
 
 
 def identify(

@@ -23,6 +23,19 @@ def row_keys(X: np.ndarray) -> np.ndarray:
     return mix(bits).sum(axis=1)
 
 
+def steady_keys(X: np.ndarray) -> np.ndarray:
+    """As `row_keys`, but noise in the last digits all but never changes a key.
+
+    Each row is summed up in one smooth number, whose cell on a fine grid is hashed. Different
+    rows that share a cell are told apart by their order within it.
+    """
+    _, first, kind = np.unique(row_keys(X), return_index=True, return_inverse=True)
+    weights = 0.5 + mix(np.arange(X.shape[1], dtype=np.uint64)) / 2.0**64
+    levels = np.arcsinh(np.nan_to_num(X[first], nan=-777.0)) @ weights / np.sqrt(X.shape[1])
+    cells = np.rint(levels * 2**18).astype(np.int64)
+    return mix(mix(cells.view(np.uint64)) + places(cells, levels).astype(np.uint64))[kind]
+
+
 def deal(keys: np.ndarray, owners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Shuffle each owner's items by content; give each item's place, and a key per owner.
 

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterable, Sequence
 from numbers import Real
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -12,13 +12,15 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from plaquecp.columns import feature_groups
+from plaquecp.conformal.folds import Cross, Inductive
 from plaquecp.conformal.full import Full
-from plaquecp.conformal.inductive import Inductive
 from plaquecp.conformal.measure import Measure
 from plaquecp.conformal.notes import training_notes
 from plaquecp.conformal.preparation import Preparation
+from plaquecp.conformal.procedure import Procedure
 from plaquecp.conformal.registry import resolve
 from plaquecp.conformal.ridge import Ridge
+from plaquecp.conformal.updated import Updated
 from plaquecp.errors import InputError
 from plaquecp.grouping import Cases, Plaques, identify
 from plaquecp.hashing import row_keys
@@ -30,6 +32,17 @@ _WIDE = 100
 """So many columns are seldom all of one kind."""
 _MOST_GROUPS = 8
 """The default measure has a kernel for every pair of groups."""
+_MOST_PLAQUES = 50
+"""Of one patient. Leaving a patient out in closed form costs the cube of this."""
+
+
+class Assessment(NamedTuple):
+    """Two tables of rows x classes."""
+
+    p: np.ndarray
+    """The p-values."""
+    scores: np.ndarray
+    """How strange the measure finds each row under each label."""
 
 
 class ConformalClassifier(ClassifierMixin, BaseEstimator):
@@ -59,6 +72,12 @@ class ConformalClassifier(ClassifierMixin, BaseEstimator):
     ----------
     classes_ : ndarray
         The labels, in the order of the p-values' columns.
+    procedure_ : {"full", "cross", "inductive"}
+        The kind of conformal prediction that suits the measure and the training data.
+    calibration_patients_ : ndarray
+        For each class, the number of patients that a new case is ranked among.
+    smallest_p_ : ndarray
+        The least p-value that each class can get.
     notes_ : list of str
         What a user should know about the training data.
 
@@ -97,27 +116,63 @@ class ConformalClassifier(ClassifierMixin, BaseEstimator):
         groups: Iterable | None = None,
         plaques: Iterable | None = None,
         unlabeled: Any = None,
+        calibration: Any = None,
     ) -> Self:
-        """Take in the training rows. The work is done later, in the bag of each new case.
+        """Take in the training rows. The work is done when the first answer is asked for.
 
-        `groups` names each row's patient and `plaques` its side: rows that share both are pictures
-        of one plaque. `unlabeled` is a fixed pool of rows for a semi-supervised measure.
+        Parameters
+        ----------
+        X, y : array-like
+            The features and the label of each row.
+        groups, plaques : array-like, optional
+            Each row's patient and side. Rows that share both are pictures of one plaque.
+        unlabeled : array-like, optional
+            A fixed pool of rows for a semi-supervised measure.
+        calibration : array-like of bool, optional
+            The rows that new cases are ranked among, such as those of their own hospital. The
+            others are only learned from. By default all.
         """
         self._check_parameters()
         X, labels = self._training_rows(X, y)
         measure = resolve(self.measure, self.classes_)
-        cases = Cases(_blanked(X), labels, groups, plaques)
-        if len(cases.chosen) < 2:
+        cases = Cases(_blanked(X), labels, groups, plaques, measure.steady)
+        if cases.n_patients < 2:
             raise InputError("All rows are of one patient. Training needs at least two patients.")
         if isinstance(measure, Ridge):
             self._warn_of_lost_groups()
         preparation = Preparation(
-            len(self.classes_), self.standardize, self.pca, self._groups(), self._pool(unlabeled)
+            len(self.classes_),
+            self.standardize,
+            self.pca,
+            self._groups(),
+            self._pool(unlabeled),
+            measure.steady,
         )
-        kind = Inductive if len(cases.chosen) > self.inductive_above else Full
-        self.predictor_: Full | Inductive = kind(cases, preparation, measure, bool(self.pooled))
+        self.predictor_ = self._procedure(cases, measure)(
+            cases, preparation, measure, bool(self.pooled), _calibrating(cases, calibration)
+        )
+        self.procedure_ = self.predictor_.name
+        self.calibration_patients_ = self.predictor_.peers.patients
+        self.smallest_p_ = self.predictor_.peers.smallest_p
         self.notes_ = training_notes(self.predictor_, self.classes_)
         return self
+
+    def assess(
+        self, X: Any, groups: Iterable | None = None, plaques: Iterable | None = None
+    ) -> Assessment:
+        """The p-values of new rows, as from `predict_p`, and the scores behind them."""
+        check_is_fitted(self)
+        X = self._new_rows(X)
+        if not len(X):
+            return Assessment(*np.empty((2, 0, len(self.classes_))))
+        if groups is None or plaques is None:
+            return Assessment(*self.predictor_.assess(X, 1))
+        new = Plaques(X, row_keys(X), identify(len(X), groups, plaques)[1])
+        answers = np.empty((2, len(new.pictures), len(self.classes_)))
+        for depth in np.unique(new.pictures):
+            alike = np.flatnonzero(new.pictures == depth)
+            answers[:, alike] = self.predictor_.assess(new.features(alike, depth), depth)
+        return Assessment(*answers[:, new.of_row])
 
     def predict_p(
         self, X: Any, groups: Iterable | None = None, plaques: Iterable | None = None
@@ -128,18 +183,7 @@ class ConformalClassifier(ClassifierMixin, BaseEstimator):
         A mean is less noisy than one picture, so training plaques are averaged over no more
         pictures than the new one has.
         """
-        check_is_fitted(self)
-        X = self._new_rows(X)
-        if not len(X):
-            return np.empty((0, len(self.classes_)))
-        if groups is None or plaques is None:
-            return self.predictor_.p_values(X, 1)
-        new = Plaques(X, row_keys(X), identify(len(X), groups, plaques)[1])
-        p = np.empty((len(new.pictures), len(self.classes_)))
-        for depth in np.unique(new.pictures):
-            alike = np.flatnonzero(new.pictures == depth)
-            p[alike] = self.predictor_.p_values(new.features(alike, depth), depth)
-        return p[new.of_row]
+        return self.assess(X, groups, plaques).p
 
     def predict(
         self, X: Any, groups: Iterable | None = None, plaques: Iterable | None = None
@@ -166,10 +210,25 @@ class ConformalClassifier(ClassifierMixin, BaseEstimator):
         p = self.predict_p(X, groups, plaques)
         return Prediction(self.classes_, p).sets(confidence)
 
-    def leave_one_out(self) -> np.ndarray:
-        """The p-values of every row given to `fit`, each with its whole patient held out."""
+    def held_out(self) -> Assessment:
+        """As `assess`, for every row given to `fit`, each with its whole patient held out.
+
+        Rows outside `calibration` get NaN.
+        """
         check_is_fitted(self)
-        return self.predictor_.leave_one_out()[self.predictor_.cases.of_row]
+        cases, calibration = self.predictor_.cases, self.predictor_.calibration
+        answers = self.predictor_.held_out()
+        answers[:, ~calibration] = np.nan
+        # Identical patients all get the answer of the first, so that their order does not matter.
+        kinds = np.c_[cases.patient_keys[cases.patient].view(np.int64), cases.place, calibration]
+        order = np.argsort(cases.patient, kind="stable")
+        _, first, kind = np.unique(kinds[order], axis=0, return_index=True, return_inverse=True)
+        answers[:, order] = answers[:, order[first[kind]]]
+        return Assessment(*answers[:, cases.of_row])
+
+    def leave_one_out(self) -> np.ndarray:
+        """The p-values of `held_out`."""
+        return self.held_out().p
 
     def set_params(self, **params: Any) -> Self:
         """As in scikit-learn. `measure__k` and its like need a measure object, not a name."""
@@ -191,6 +250,14 @@ class ConformalClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+    def _procedure(self, cases: Cases, measure: Measure) -> type[Procedure]:
+        if cases.n_patients > self.inductive_above:
+            return Inductive
+        if cases.n_patients == len(cases.y):
+            return Updated if isinstance(measure, Ridge) else Full
+        fits = len(cases.y) <= Ridge.capacity and cases.place.max() < _MOST_PLAQUES
+        return Updated if isinstance(measure, Ridge) and fits else Cross
 
     def _check_parameters(self) -> None:
         if self.pca is not None and not (isinstance(self.pca, Real) and 0 < self.pca <= 1):
@@ -267,6 +334,19 @@ class ConformalClassifier(ClassifierMixin, BaseEstimator):
             return np.empty((0, self.n_features_in_))
         pool = self._new_rows(unlabeled)
         return pool[np.argsort(row_keys(pool))]
+
+
+def _calibrating(cases: Cases, calibration: Any) -> np.ndarray:
+    """Which plaques have a row in the mask `calibration`."""
+    if calibration is None:
+        return np.ones(len(cases.y), bool)
+    rows = np.asarray(calibration)
+    if rows.dtype != bool or rows.shape != cases.of_row.shape or not rows.any():
+        raise InputError(
+            f"`calibration` needs True or False for each of the {len(cases.of_row)} rows, and "
+            "True for some."
+        )
+    return np.isin(np.arange(len(cases.y)), cases.of_row[rows])
 
 
 def _blanked(X: np.ndarray) -> np.ndarray:

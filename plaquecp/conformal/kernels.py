@@ -1,14 +1,17 @@
 """The kernels of the default measure: several views of each group of features."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, reduce
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
+from threadpoolctl import ThreadpoolController
 
 from plaquecp.conformal.preparation import Transform
+from plaquecp.conformal.ranks import normal_scores
 from plaquecp.learners.kernel_ridge import KernelRidge
 
 _NOISE_FLOOR = 0.01
@@ -45,66 +48,179 @@ EDITIONS = {
         Family((), (1,), width=1, joint=True),
         Family((), (1, 10)),  # All that a few noisy columns can support.
     ),
+    3: (
+        Family((1,), (0.5,), width=4, decorrelated=True),
+        Family((1,), (1,), bent=True),
+        Family((1,), (0.1,), width=4, bent=True, decorrelated=True),
+        Family((), (1,), width=1, joint=True),
+        Family((), (1, 10)),
+    ),
 }
 """A saved model names its edition and is refitted on loading, so never edit one: add the next."""
+STEADY_FROM = 3
+"""From this edition on, values that differ only by rounding noise share a rank."""
+
+_thread_pools = cache(ThreadpoolController)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """NumPy and SciPy each bring a BLAS. Used in turn, their idle threads starve each other."""
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        yield
 
 
 class Kernels:
-    """A family's kernels on one bag. Every group has the same total variance."""
+    """An edition's kernels on the rows `X`, whose columns are numbered by their `groups`.
 
-    def __init__(self, family: Family, groups: Sequence[np.ndarray]) -> None:
-        self.family = family
-        self._views, members = zip(*(_view(family, Z) for Z in groups), strict=True)
-        self._members = self._parts(members)
-        count = len(self._members)
-        spans = [span for span in family.spans if span < count] + [count]
-        self._sums = [parts for span in spans for parts in combinations(range(count), span)]
+    Ranks, axes and scales come from the rows `reference`, or else from all.
+    """
+
+    def __init__(
+        self, edition: int, X: np.ndarray, groups: np.ndarray, reference: np.ndarray | None = None
+    ) -> None:
+        self._steady, self._smooth = edition >= STEADY_FROM, reference is not None
+        self._sorted = np.sort((X if reference is None else X[reference]).T)
+        self._columns = [np.flatnonzero(groups == group) for group in np.unique(groups)]
+        scores = self._scores(X)
+        self._families = [_Fitted(family, scores, reference) for family in EDITIONS[edition]]
+        self.count = sum(len(family.terms) for family in self._families)
+        """The number of regressions."""
 
     def regressions(self) -> Iterator[KernelRidge]:
         """One for each kernel and penalty."""
-        grams = [_gram(part, part, self.family.width) for part in self._members]
-        for parts in self._sums:
-            gram = reduce(np.add, (grams[part] for part in parts))
-            yield from (KernelRidge(gram, penalty) for penalty in self.family.penalties)
+        for family in self._families:
+            yield from family.regressions()
+
+    def borders(self, X: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """For each regression, the kernel of the known rows with new ones, and theirs with self."""
+        scores = self._scores(X)
+        for family in self._families:
+            yield from family.borders(scores)
+
+    def predictor(self, duals: Iterable[np.ndarray]) -> Transform:
+        """The sum of the regressions with these dual weights, less intercepts."""
+        remaining = iter(duals)
+        predictors = [family.predictor(remaining) for family in self._families]
+
+        def predict(X: np.ndarray) -> np.ndarray:
+            scores = self._scores(X)
+            return reduce(np.add, (each(scores) for each in predictors))
+
+        return predict
+
+    def _scores(self, X: np.ndarray) -> list[np.ndarray]:
+        Z = normal_scores(X, self._sorted, self._steady, self._smooth)
+        return [Z[:, columns] for columns in self._columns]
+
+
+class _Fitted:
+    """A family's kernels. Every group has the same total variance."""
+
+    def __init__(
+        self, family: Family, groups: Sequence[np.ndarray], reference: np.ndarray | None
+    ) -> None:
+        self._family, self._reference = family, reference
+        self._views, members = zip(*(_view(family, Z, reference) for Z in groups), strict=True)
+        self._members = self._parts(members)
+        self._squares = list(map(_squares, self._members))
+        count = len(self._members)
+        spans = [span for span in family.spans if span < count] + [count]
+        sums = [parts for span in spans for parts in combinations(range(count), span)]
+        self.terms = [(parts, penalty) for parts in sums for penalty in family.penalties]
+
+    def regressions(self) -> Iterator[KernelRidge]:
+        grams = [self._gram(part, rows) for part, rows in enumerate(self._members)]
+        index = self._reference
+        seen = grams if index is None else [gram[np.ix_(index, index)] for gram in grams]
+        variances = np.array([gram.diagonal().mean() - gram.mean() for gram in seen])
+        for parts, penalty in self.terms:
+            variance = variances[list(parts)].sum()
+            yield KernelRidge(_sum(grams, parts), penalty * (variance if variance > 1e-9 else 1))
+
+    def borders(self, groups: Sequence[np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        new = self._coordinates(groups)
+        grams = [self._gram(part, rows).T for part, rows in enumerate(new)]
+        own = [np.ones(len(rows)) if self._family.width else _squares(rows) for rows in new]
+        return ((_sum(grams, parts), _sum(own, parts)) for parts, _ in self.terms)
 
     def predictor(
         self, duals: Iterator[np.ndarray]
     ) -> Callable[[Sequence[np.ndarray]], np.ndarray]:
-        """The sum of the regressions, less intercepts. Each takes its dual weights from `duals`."""
-        terms = [(parts, next(duals)) for parts in self._sums for _ in self.family.penalties]
+        terms = [(parts, next(duals)) for parts, _ in self.terms]
         # Kernels add, so each part is computed once, and only if some regression has weight on it.
         totals = np.zeros((len(self._members), *terms[0][1].shape))
         for parts, dual in terms:
             totals[list(parts)] += dual
 
         def predict(groups: Sequence[np.ndarray]) -> np.ndarray:
-            rows = self._parts([view(Z) for view, Z in zip(self._views, groups, strict=True)])
-            predictions = np.zeros((len(rows[0]), totals.shape[-1]))
-            for a, b, dual in zip(rows, self._members, totals, strict=True):
-                if self.family.width is None:
-                    predictions += a @ (b.T @ dual)
-                elif dual.any():
-                    predictions += _gram(a, b, self.family.width) @ dual
+            predictions = np.zeros((len(groups[0]), totals.shape[-1]))
+            for part, rows in enumerate(self._coordinates(groups)):
+                if self._family.width is None:
+                    predictions += rows @ (self._members[part].T @ totals[part])
+                elif totals[part].any():
+                    predictions += self._gram(part, rows) @ totals[part]
             return predictions
 
         return predict
 
+    def _coordinates(self, groups: Sequence[np.ndarray]) -> Sequence[np.ndarray]:
+        return self._parts([view(Z) for view, Z in zip(self._views, groups, strict=True)])
+
     def _parts(self, groups: Sequence[np.ndarray]) -> Sequence[np.ndarray]:
-        return [np.hstack(groups) / np.sqrt(len(groups))] if self.family.joint else groups
+        return [np.hstack(groups) / np.sqrt(len(groups))] if self._family.joint else groups
+
+    def _gram(self, part: int, rows: np.ndarray) -> np.ndarray:
+        gram, width = rows @ self._members[part].T, self._family.width
+        if width is None:
+            return gram
+        gram *= 2 / width
+        gram -= _squares(rows)[:, None] / width
+        gram -= self._squares[part] / width
+        return np.exp(gram, out=gram)
 
 
-def _view(family: Family, Z: np.ndarray) -> tuple[Transform, np.ndarray]:
-    """A map to centered coordinates with a total variance of 1 in the bag `Z`, and the bag's."""
+def _sum(terms: Sequence[np.ndarray], parts: Iterable[int]) -> np.ndarray:
+    return reduce(np.add, (terms[part] for part in parts))
+
+
+def _squares(rows: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", rows, rows)
+
+
+def _view(
+    family: Family, Z: np.ndarray, reference: np.ndarray | None
+) -> tuple[Transform, np.ndarray]:
+    """A map to coordinates with mean 0 and total variance 1 in the reference; those of `Z`."""
     bend: Transform = _steps if family.bent else np.asarray
     turn: Transform = np.asarray
-    members = bend(Z)
-    center = members.mean(axis=0)
-    members, scale = members - center, 1.0
-    if np.vdot(members, members) > 1e-12:
+    fitted = bend(Z if reference is None else Z[reference])
+    center = fitted.mean(axis=0)
+    fitted, scale = fitted - center, 1.0
+    if np.vdot(fitted, fitted) > 1e-12:
         if family.decorrelated:
-            turn, members = _decorrelation(members)
-        scale = np.sqrt(np.vdot(members, members) / len(members))
-    return lambda rows: turn(bend(rows) - center) / scale, members / scale
+            turn, fitted = _decorrelation(fitted) if reference is None else _shrinkage(fitted)
+        scale = np.sqrt(np.vdot(fitted, fitted) / len(fitted))
+
+    def view(rows: np.ndarray) -> np.ndarray:
+        return turn(bend(rows) - center) / scale
+
+    return view, fitted / scale if reference is None else view(Z)
+
+
+def _shrinkage(X: np.ndarray) -> tuple[Transform, np.ndarray]:
+    """As `_decorrelation`, but keeps the directions that a few rows `X` do not span."""
+    if X.shape[1] <= len(X):
+        return _decorrelation(X)
+    variances, vectors = np.linalg.eigh(X @ X.T)
+    floor = _NOISE_FLOOR * variances.sum()
+    axes, roots = vectors.T @ X, np.sqrt(variances + floor)
+    cuts = 1 / (roots * (roots + np.sqrt(floor)))  # Each axis keeps sqrt(floor) / root of itself.
+
+    def turn(rows: np.ndarray) -> np.ndarray:
+        return rows - (rows @ axes.T * cuts) @ axes
+
+    return turn, turn(X)
 
 
 def _decorrelation(X: np.ndarray) -> tuple[Transform, np.ndarray]:
@@ -135,13 +251,3 @@ def _divided(rows: np.ndarray, factor: np.ndarray) -> np.ndarray:
 def _steps(Z: np.ndarray) -> np.ndarray:
     """Soft steps near the two quartiles."""
     return np.tanh(1.5 * np.hstack([Z + 0.7, Z - 0.7]))
-
-
-def _gram(a: np.ndarray, b: np.ndarray, width: float | None) -> np.ndarray:
-    gram = a @ b.T
-    if width is None:
-        return gram
-    gram *= 2 / width
-    gram -= np.einsum("ij,ij->i", a, a)[:, None] / width
-    gram -= np.einsum("ij,ij->i", b, b) / width
-    return np.exp(gram, out=gram)

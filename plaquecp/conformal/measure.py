@@ -32,6 +32,8 @@ class Bag:
     """The number of each column's feature group."""
     unlabeled: np.ndarray
     """The fixed pool, transformed like `X`; maybe no rows. It is never ranked."""
+    patients: np.ndarray
+    """A number that the plaques of one patient share."""
 
     def relabeled(self, members: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """A row of labels per trial: the bag's own, but for `members[t]`, who has `labels[t]`."""
@@ -48,7 +50,8 @@ class Bag:
 
     def without(self, member: int) -> "Bag":
         kept = np.arange(len(self.y)) != member
-        return replace(self, X=self.X[kept], y=self.y[kept], keys=self.keys[kept])
+        parts = ("X", "y", "keys", "patients")
+        return replace(self, **{part: getattr(self, part)[kept] for part in parts})
 
 
 class Measure(BaseEstimator):
@@ -57,7 +60,12 @@ class Measure(BaseEstimator):
     description: ClassVar[str] = "a measure of the user's own"
     """Completes "a nonconformity measure based on", in a report's methods."""
     capacity: ClassVar[int | None] = None
-    """The most cases that inductive prediction hands to `learn`."""
+    """The most cases that inductive and cross-conformal prediction hand to `learn`."""
+
+    @property
+    def steady(self) -> bool:
+        """Whether it looks at ranks alone, and rounding noise must not move its answers."""
+        return False
 
     def check(self) -> None:
         """Raise `InputError` if a parameter is out of range."""

@@ -2,36 +2,36 @@
 
 import numpy as np
 
-from plaquecp.conformal.full import Full
-from plaquecp.conformal.inductive import Inductive
 from plaquecp.conformal.preparation import varying_columns
+from plaquecp.conformal.procedure import Procedure
 from plaquecp.grouping import Cases
 
 _NEEDED = 19
 """With fewer peers, no p-value can be as low as 0.05."""
 
 
-def training_notes(predictor: Full | Inductive, classes: np.ndarray) -> list[str]:
-    cases = predictor.cases
+def training_notes(predictor: Procedure, classes: np.ndarray) -> list[str]:
+    cases, peers = predictor.cases, predictor.peers
     notes = _row_notes(cases)
-    if isinstance(predictor, Inductive):
+    if predictor.name == "inductive":
+        ranked = len(np.unique(cases.patient[predictor.ranked]))
         notes.append(
-            f"With {len(cases.chosen)} patients, prediction is inductive: a new case is ranked "
-            f"among {len(predictor.ranked)} of them, by a measure learned from others."
+            f"With {cases.n_patients} patients, prediction is inductive: a new case is ranked "
+            f"among {ranked} of them, by a measure learned from others."
         )
-    sizes = np.bincount(cases.y[predictor.ranked], minlength=len(classes))
-    if not predictor.pooled:
-        notes += [
-            f"Class '{label}' has {size} of the {_NEEDED} cases to rank against that it needs "
-            "before it can be excluded at 95% confidence."
-            for label, size in zip(classes, sizes, strict=True)
-            if size < _NEEDED
-        ]
-    elif sizes.sum() < _NEEDED:
-        notes.append(
-            f"There are {sizes.sum()} of the {_NEEDED} cases to rank against that are needed "
-            "before a class can be excluded at 95% confidence."
-        )
+    names = ["The study"] if predictor.pooled else [f"Class '{label}'" for label in classes]
+    excluded = "a class can be excluded" if predictor.pooled else "it can be excluded"
+    for name, size, least in zip(names, peers.patients, peers.smallest_p, strict=False):
+        if size < _NEEDED:
+            notes.append(
+                f"{name} has {size} of the {_NEEDED} cases to rank against that it needs "
+                f"before {excluded} at 95% confidence."
+            )
+        elif least > 1 / (_NEEDED + 1):
+            notes.append(
+                f"{name} has so many of its cases from a few patients that {excluded} at "
+                f"{np.floor(100 * (1 - least)):.0f}% confidence at most. More patients would help."
+            )
     return notes
 
 
@@ -43,7 +43,7 @@ def _row_notes(cases: Cases) -> list[str]:
         "Rows that are copies of another row, and count once": copies.sum(),
         "Copies whose label differs from their original's": (y != y[cases.copy_of]).sum(),
         "Plaques with several pictures, which are averaged": (cases.pictures > 1).sum(),
-        "Patients with several plaques or rows, of which one stands for the patient in training": (
+        "Patients with several plaques or rows, all of which are learned from": (
             cases.place == 1
         ).sum(),
         "Missing or infinite values, which take their column's median": (

@@ -21,8 +21,12 @@ class Preparation:
     pca: float | None
     groups: np.ndarray
     unlabeled: np.ndarray
+    ranks_only: bool
+    """The measure needs no centering or scaling, which would only blur its ties."""
 
-    def bag(self, X: np.ndarray, y: np.ndarray) -> tuple[Bag, np.ndarray, Transform]:
+    def bag(
+        self, X: np.ndarray, y: np.ndarray, patients: np.ndarray | None = None
+    ) -> tuple[Bag, np.ndarray, Transform]:
         """The bag, each row's position in it, and the transform for rows outside it."""
         keys = row_keys(X)
         order = np.lexsort((y, keys))  # One order for any input, down to the rounding of sums.
@@ -30,7 +34,9 @@ class Preparation:
         transform, groups = self._fit(X)
         # Identical rows stay identical, however a matrix product rounds.
         members = transform(X)[np.searchsorted(keys, keys)]
-        bag = Bag(members, y[order], self.n_classes, keys, groups, transform(self.unlabeled))
+        owners = np.arange(len(X)) if patients is None else patients[order]
+        pool = transform(self.unlabeled)
+        bag = Bag(members, y[order], self.n_classes, keys, groups, pool, owners)
         return bag, np.argsort(order), transform
 
     def _fit(self, X: np.ndarray) -> tuple[Transform, np.ndarray]:
@@ -44,6 +50,8 @@ class Preparation:
             missing = np.isnan(rows)
             return np.where(missing, medians(), rows) if missing.any() else rows
 
+        if self.ranks_only and self.pca is None:
+            return lambda rows: complete(rows.take(varying, axis=1)), self.groups[varying]
         center = complete(X).mean(axis=0)
         centered, scale = complete(X) - center, np.ones(len(varying))
         if self.standardize:

@@ -24,14 +24,7 @@ from plaquecp.conformal.measure import Measure
 from plaquecp.conformal.plain import plain_leave_one_out
 from plaquecp.conformal.svm import SVM
 from plaquecp.prediction import Prediction
-from tests.conformal.simulated import both_modes, cases, every_measure
-
-
-class Position(Measure):
-    """Low values are strange in class 1, high values in class 0."""
-
-    def learn(self, bag):
-        return lambda X: X[:, :1] * [1, -1]
+from tests.conformal.simulated import Position, both_modes, cases, every_measure
 
 
 @pytest.mark.parametrize(
@@ -236,6 +229,8 @@ def test_a_used_inductive_model_can_be_pickled():
         ({}, {"groups": [1] * 40}, "one patient"),
         ({}, {"groups": [1, 2]}, "each of the 40 rows"),
         ({}, {"unlabeled": np.ones((3, 2))}, "2 features"),
+        ({}, {"calibration": [0, 1] * 20}, "True or False for each of the 40"),
+        ({}, {"calibration": [False] * 40}, "True for some"),
         ({"measure": "forest"}, {}, "ridge, knn"),
         ({"measure": KNN(k=0)}, {}, "`k`"),
         ({"measure": SVM(spread=-1)}, {}, "`spread`"),

@@ -20,7 +20,7 @@ def test_leave_one_out_equals_refitting_in_the_ranked_fold(measure, pooled):
     groups = np.arange(90) // 2
     model = ConformalClassifier(measure, pooled=pooled, inductive_above=0).fit(X, y, groups)
     p = model.leave_one_out()
-    for patient in groups[model.predictor_.ranked[:3]]:
+    for patient in np.unique(groups[model.predictor_.ranked])[:3]:
         out = groups == patient
         assert np.array_equal(model.fit(X[~out], y[~out], groups[~out]).predict_p(X[out]), p[out])
 

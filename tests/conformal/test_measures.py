@@ -1,8 +1,7 @@
 """Each measure's shortcut against its definition, refitted by an independent library."""
 
-from functools import partial
-
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
@@ -20,7 +19,7 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from plaquecp import ConformalClassifier
-from plaquecp.conformal import ridge
+from plaquecp.conformal import kernels
 from plaquecp.conformal.ann import ANN
 from plaquecp.conformal.knn import KNN
 from plaquecp.conformal.measure import Measure
@@ -32,7 +31,7 @@ from plaquecp.learners import network
 from tests.conformal.simulated import bag_of, cases, some_trials
 
 two_and_three = pytest.mark.parametrize("classes", [2, 3])
-ridge_shapes = pytest.mark.parametrize(("edition", "width"), [(1, 2), (2, 2), (2, 16)])
+ridge_shapes = pytest.mark.parametrize(("edition", "width"), [(1, 2), (2, 2), (2, 16), (3, 16)])
 
 
 def assert_scores(measure, bag, definition, tolerance=1e-9):
@@ -154,6 +153,8 @@ def ridge_kernels(X, edition):
         return np.exp(-squares / np.trace(inverse @ covariance) / 4)
 
     def each_pair_and_all(a, b, c):
+        if edition == 3:
+            return [a, b, c, a + b + c]
         return [a, b, c, a + b, a + c, b + c, a + b + c]
 
     plain = np.split(norm.ppf(rankdata(X, axis=0) / (len(X) + 1)), 3, axis=1)
@@ -173,9 +174,10 @@ def ridge_kernels(X, edition):
     ]
 
 
-def ridge_by_refitting(X, y, classes, edition, in_sample=False):
-    """Every leave-one-out prediction comes from a fit of its own."""
+def ridge_by_refitting(X, y, classes, edition, in_sample=False, patients=None):
+    """Every prediction without a patient comes from a fit of its own."""
     n = len(X)
+    patients = np.arange(n) if patients is None else patients
     targets = np.eye(classes)[y] if classes > 2 else 2.0 * y[:, None] - 1
 
     def fitted(K, penalty, rows):
@@ -187,9 +189,10 @@ def ridge_by_refitting(X, y, classes, edition, in_sample=False):
         return K[:, rows] @ solution[:-1] + solution[-1]
 
     models = [(K, p * (np.trace(K) / n - K.mean())) for K, p in ridge_kernels(X, edition)]
-    held_out = np.array([[fitted(*m, np.delete(range(n), i))[i] for i in range(n)] for m in models])
+    others = [np.flatnonzero(patients != patient) for patient in patients]
+    held_out = np.array([[fitted(*m, others[i])[i] for i in range(n)] for m in models])
     errors = (held_out - targets).reshape(len(models), -1)
-    shrink = (errors**2).mean(axis=1).min()
+    shrink = (errors**2).mean(axis=1).min() * n / len(set(patients))
     weights = minimize(
         lambda w: ((w @ errors) ** 2).sum() + shrink * w @ w,
         np.full(len(models), 1 / len(models)),
@@ -205,11 +208,23 @@ def ridge_by_refitting(X, y, classes, edition, in_sample=False):
 
 @two_and_three
 @ridge_shapes
-def test_ridge_equals_refitting_without_each_member(classes, edition, width):
-    X, y = cases(12, 3 * width, classes)
-    bag, _ = bag_of(X.round(1), y, feature_groups=np.repeat(list("abc"), width))
-    definition = partial(ridge_by_refitting, classes=classes, edition=edition)
-    assert_scores(Ridge(edition), bag, definition, 1e-4)
+@pytest.mark.parametrize("patients", [np.arange(13), np.r_[0, 0, 0, 0, 1, 1, 2, 2, 2, 3:7]])
+def test_ridge_equals_refitting_without_each_patient(classes, edition, width, patients):
+    X, y = cases(13, 3 * width, classes)
+    X = X.round(1)
+    model = ConformalClassifier(Ridge(edition), feature_groups=np.repeat(list("abc"), width))
+    p, scores = model.fit(X[:-1], y[:-1], patients[:-1]).assess(X[-1:])
+    for label in range(classes):
+        y[-1] = label
+        expected = ridge_by_refitting(X, y, classes, edition, patients=patients)
+        assert scores[0, label] == pytest.approx(expected[-1], abs=1e-4)
+        peers = pd.Series(expected >= expected[-1])[:-1][y[:-1] == label]
+        each = peers.groupby(patients[peers.index])
+        own = (each.size() ** 2).sum() / len(peers)
+        by_patient = (each.mean().sum() + 1) / (len(each) + 1)
+        assert p[0, label] == pytest.approx(
+            max(by_patient, (peers.sum() + own) / (len(peers) + own))
+        )
 
 
 @two_and_three
@@ -227,9 +242,9 @@ def test_ridge_works_on_one_blas_thread_and_gives_the_others_back(above, monkeyp
     def threads():
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
-    seen, ranked = set(), ridge.normal_scores
-    monkeypatch.setattr(ridge, "normal_scores", lambda *a: seen.update(threads()) or ranked(*a))
-    monkeypatch.setattr(ridge, "_thread_pools", ridge.ThreadpoolController)  # As loaded by now.
+    seen, ranked = set(), kernels.normal_scores
+    monkeypatch.setattr(kernels, "normal_scores", lambda *a: seen.update(threads()) or ranked(*a))
+    monkeypatch.setattr(kernels, "_thread_pools", kernels.ThreadpoolController)  # As loaded by now.
     X, y = cases()
     with threadpool_limits(2, "blas"):
         before = threads()
@@ -252,7 +267,7 @@ def test_a_wide_group_of_noise_does_not_drown_a_narrow_one():
     X[:, :2] += y[:, None]
     grouped, flat = (
         (ConformalClassifier(feature_groups=g).fit(X, y).leave_one_out().argmax(axis=1) == y).mean()
-        for g in (["shape"] * 2 + ["spectra"] * 400, None)
+        for g in (["shape"] * 2 + ["spectra"] * 400, ["all"] * 402)
     )
     assert grouped > 0.85 > 0.75 > flat  # The best possible accuracy is 0.90.
 

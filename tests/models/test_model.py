@@ -226,7 +226,7 @@ def rewritten(path, **members):
         ({"recipe": {"normalized": True}}, "damaged"),
         ({"method": {"name": "os.system"}}, "no method os.system"),
         ({"method": {"name": "knn", "parameters": {"k": -1}}}, "cannot be used as a model"),
-        ({"method": {"name": "ridge", "parameters": {"edition": 9}}}, "must be from 1 to 2"),
+        ({"method": {"name": "ridge", "parameters": {"edition": 9}}}, "must be from 1 to 3"),
         ({"version": 1, "method": {"name": "ridge", "parameters": {"k": 1}}}, "no parameter k"),
         ({"values": b"1234567"}, "damaged"),
         ({"cases": bytes(32 * 40)}, "damaged"),

@@ -1,0 +1,163 @@
+"""Full conformal prediction with `ridge`, whose refits are updates in closed form.
+
+Ranks and decorrelation use no labels, but they change every kernel when a case joins. In a larger
+study they are therefore fitted on a reference: a fifth of the patients, who are learned from but
+not ranked among. The others and the new case stay exchangeable, and each kernel is factored once.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from plaquecp.conformal.kernels import Kernels, one_thread
+from plaquecp.conformal.preparation import Transform
+from plaquecp.conformal.procedure import Procedure
+from plaquecp.conformal.pvalues import NEW, Peers, tie_floor
+from plaquecp.conformal.ridge import Ridge, class_codes, runs, stack, strangeness
+from plaquecp.learners.residuals import Residuals, lanes
+
+_PARTS = 5
+_PLENTY = 80
+"""A class with fewer patients than this cannot spare any from its ranking."""
+_LEAST_REFERENCE = 64
+"""Patients. Fewer give so coarse a picture of the features that it costs certainty."""
+_VALUES_AT_ONCE = 1_000_000
+
+Joiner = Callable[[np.ndarray], np.ndarray]
+"""From the rows of new cases to the residuals of `Residuals.joined`."""
+
+
+class Updated(Procedure):
+    """Learns from every plaque, and scores each with its whole patient left out."""
+
+    name = "full"
+    measure: Ridge
+
+    def __post_init__(self) -> None:
+        cases = self.cases
+        tickets = cases.tickets[cases.patient]
+        self._order = np.lexsort((cases.place, tickets))
+        """The regressions take the plaques in this order, patient by patient."""
+        self._starts = runs(tickets[self._order])
+        self._y = cases.y[self._order]
+        self._codes = class_codes(self.preparation.n_classes)
+        self._joiner: tuple[int, Joiner] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_joiner": None}  # It is large, and made again when needed.
+
+    @property
+    def ranked(self) -> np.ndarray:
+        return self._splits[0][0]
+
+    @one_thread()
+    def assess(self, X: np.ndarray, depth: int) -> np.ndarray:
+        reference, depth = self._splits[0][1], min(depth, int(self.cases.pictures.max()))
+        if reference is None:
+            known = self.cases.features(self._order, depth)
+            return np.hstack([self._in_own_bag(known, row) for row in X])
+        if self._joiner is None or self._joiner[0] != depth:
+            self._joiner = depth, self._factored(reference, depth)
+        join = self._joiner[1]
+        step = max(_VALUES_AT_ONCE // (len(self._y) * self._codes.size * 8), 1)
+        blocks = np.split(X, range(step, len(X), step))
+        return np.hstack([self._answers(join(block), self.peers, NEW) for block in blocks])
+
+    @one_thread()
+    def held_out(self) -> np.ndarray:
+        """A patient of the reference is tested with another fifth as the reference."""
+        cases, order = self.cases, self._order
+        answers, waiting = self._blank(len(order)), self.calibration.copy()
+        for ranked, reference in self._splits:
+            peers = self._peers(ranked)
+            tested = waiting.copy() if reference is None else waiting & ~reference
+            waiting &= ~tested
+            for depth in np.unique(cases.pictures[tested]):
+                wanted = (tested & (cases.pictures == depth))[order]
+                kernels, _ = self._kernels(cases.features(order, depth), reference)
+                for run, residuals in self._rejoined(kernels, self._y, self._starts, wanted):
+                    plaques, patient = order[run][wanted[run]], cases.patient[order[run.start]]
+                    answers[:, plaques] = self._answers(residuals[wanted[run]], peers, patient, run)
+        return answers
+
+    @cached_property
+    def _splits(self) -> list[tuple[np.ndarray, np.ndarray | None]]:
+        """The ranked plaques and the reference: for prediction, and for testing its reference.
+
+        A class loses a random fifth of its patients or none, so the rest are like new ones.
+        """
+        cases, everyone = self.cases, self._peers(self.calibration)
+        scarce = everyone.members[:, everyone.patients < _PLENTY].any(axis=1)
+        splits: list[tuple[np.ndarray, np.ndarray | None]] = []
+        for part in (0, 1):
+            drawn = (cases.tickets % _PARTS == part)[cases.patient]
+            ranked = self.calibration & (scarce | ~drawn)
+            reference = drawn & ~np.isin(cases.patient, cases.patient[ranked])
+            if not self.measure.steady or len(set(cases.patient[reference])) < _LEAST_REFERENCE:
+                return [(self.calibration, None)]
+            splits.append((ranked, reference))
+        return splits
+
+    def _kernels(self, X: np.ndarray, reference: np.ndarray | None) -> tuple[Kernels, Transform]:
+        """The kernels of these rows, and the preparation of further rows."""
+        index = None if reference is None else np.flatnonzero(reference[self._order])
+        fitted = X if index is None else X[index]
+        bag, position, transform = self.preparation.bag(fitted, np.zeros(len(fitted), int))
+        prepared = bag.X[position] if index is None else transform(X)
+        return Kernels(self.measure.edition, prepared, bag.groups, index), transform
+
+    def _factored(self, reference: np.ndarray, depth: int) -> Joiner:
+        kernels, transform = self._kernels(self.cases.features(self._order, depth), reference)
+        models, targets = list(kernels.regressions()), self._codes[self._y]
+        fits = [(model.dual(targets), model.blocks(self._starts)) for model in models]
+        residuals = Residuals(self._starts, targets, *lanes(fits))
+
+        def join(X: np.ndarray) -> np.ndarray:
+            grams = zip(models, kernels.borders(transform(X)), strict=True)
+            weights, variances = lanes([model.border(*gram) for model, gram in grams])
+            return residuals.joined(weights, variances, self._codes)
+
+        return join
+
+    def _in_own_bag(self, known: np.ndarray, row: np.ndarray) -> np.ndarray:
+        """The answer for one new plaque, with everything fitted anew on the bag that it joins."""
+        kernels, _ = self._kernels(np.vstack([known, row]), None)
+        y, starts = np.append(self._y, 0), np.append(self._starts, len(known) + 1)
+        ((run, residuals),) = self._rejoined(kernels, y, starts, np.arange(len(y)) == len(known))
+        return self._answers(np.delete(residuals, run, axis=2), self.peers, NEW)
+
+    def _rejoined(
+        self, kernels: Kernels, y: np.ndarray, starts: np.ndarray, wanted: np.ndarray
+    ) -> Iterator[tuple[slice, np.ndarray]]:
+        """For each patient with a `wanted` plaque, its run and `Residuals.rejoined`."""
+        tested = np.logical_or.reduceat(wanted, starts[:-1])
+        needed, targets = np.flatnonzero(tested.repeat(np.diff(starts))), self._codes[y]
+        fits, rows = [], np.empty((kernels.count, len(needed), len(y)))
+        for number, model in enumerate(kernels.regressions()):
+            fits.append((model.dual(targets), model.blocks(starts)))
+            rows[number] = model.rows(needed)
+        residuals, done = Residuals(starts, targets, *lanes(fits)), 0
+        for start, stop in zip(starts[:-1][tested], starts[1:][tested], strict=True):
+            run, own_rows = slice(start, stop), rows[:, done : done + stop - start]
+            done += stop - start
+            yield run, residuals.rejoined(run, own_rows, self._codes)
+
+    def _answers(
+        self, residuals: np.ndarray, peers: Peers, patient: int, run: slice = slice(0)
+    ) -> np.ndarray:
+        """Stack the regressions of each trial, and rank its last case. `run` is held out."""
+        cases, labels, members, targets, regressions = residuals.shape
+        flat = residuals.reshape(cases * labels, -1, regressions)
+        patients = self.cases.n_patients + (patient == NEW)
+        plaques = members - len(self._y[run])
+        weights = stack(flat, plaques * targets, patients * targets)
+        stacked = (flat @ weights[:, :, None]).reshape(cases, labels, members, targets)
+        known = strangeness(self._codes[self._y] - stacked[:, :, :-1])
+        known = known[:, :, np.arange(members - 1), self._y]
+        new = strangeness(self._codes - stacked[:, :, -1]).diagonal(axis1=1, axis2=2)
+        as_strange = known >= tie_floor(new)[:, :, None]
+        as_strange[:, :, run] = False
+        weight = np.einsum("clm,rml->rcl", as_strange, peers.weights[:, self._order])
+        return np.array([peers.p_values(weight, patient), new])
