@@ -11,6 +11,9 @@ IDENTITY = dict.fromkeys(("id", "patient", "side", "label", "visit", "plaque", "
 POSITION = dict.fromkeys(("outline_left", "outline_top", "outline_width", "outline_height"), int)
 """The box around an outline, in the scan's pixels."""
 
+PATIENT_MARK = "patient:"
+"""Begins the `unexplained` values of a column that may name patients."""
+
 PROVENANCE = {
     "image": str,
     "outline": str,  # The outline's file, or `cut-out`, `nonzero` or `whole`.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plaquecp.cohort.names import UNKNOWN, folded
+from plaquecp.cohort.names import UNKNOWN, folded, view_key
 from plaquecp.cohort.table import Table
 
 _TEXT = {
@@ -25,6 +25,7 @@ def circumstances(table: Table) -> dict[str, np.ndarray]:
     found |= {"scale": scale, "picture size": width * height}
     for name, share in {"color on the plaque": colored, "calipers or lettering": marked}.items():
         found[name] = np.select([share > 0, share == 0], ["yes", "no"], "").astype(object)
+    found["view"] = np.array(list(map(view_key, table.role_text("view"))), object)
     if site := table.role("site"):
         found[site.name] = np.array(list(map(folded, site.text())), object)
     return found

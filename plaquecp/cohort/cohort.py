@@ -59,9 +59,7 @@ class Cohort:
     """Each exam's site, or its value in the column to hold out; empty where there is none."""
     flow: Flow
     columns: Mapping[str, str]
-    """The id, patient, side and visit columns that were named."""
-    average_sideless: bool = True
-    """Whether a patient's rows with no side were taken for pictures of one plaque."""
+    """The columns that were named for who and when a row shows."""
     time_unit: str = ""
     notes: tuple[str, ...] = ()
     names_patients: bool = False
@@ -101,6 +99,12 @@ class Cohort:
     @cached_property
     def patients(self) -> np.ndarray:
         return np.array([exam.patient for exam in self.exams])
+
+    @property
+    def views(self) -> tuple[str, ...]:
+        """Those of the labeled exams; none unless each has one."""
+        views = {exam.view for exam in self.exams if exam.label}
+        return () if "" in views else tuple(sorted(views))
 
     @cached_property
     def baseline(self) -> np.ndarray:

@@ -1,20 +1,25 @@
-"""From rows to exams. An exam is one plaque at one visit, and its pictures are averaged."""
+"""From rows to exams. An exam is one view of one plaque at one visit; its pictures are averaged."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from plaquecp.cohort.cells import Column, known
-from plaquecp.cohort.names import folded, side_key
+from plaquecp.cohort.names import folded, side_key, view_key
 from plaquecp.cohort.table import Table
+from plaquecp.cohort.unexplained import unexplained
 from plaquecp.errors import InputError
 from plaquecp.grouping import Plaques
 from plaquecp.hashing import row_keys
+from plaquecp.io.tables.clues import comparable, is_ordinary, tells_apart
 from plaquecp.io.tables.grid import name_key
 
+_YES_OR_NO = {"yes", "no", "y", "n", "true", "false", "present", "absent"}
 _BASELINE = {"baseline", "bl", "base", "screening", "initial"}
 
 
@@ -28,7 +33,7 @@ class Exam:
     patient: int
     """Equal for the exams of one patient."""
     plaque: int
-    """Equal for the visits of one plaque."""
+    """Equal for the visits of one plaque in one view."""
     name: str
     """The plaque in words: its patient and side, or its id."""
     visit: str = ""
@@ -38,6 +43,11 @@ class Exam:
     why_unlabeled: str = ""
     later: str = ""
     """The class that an unlabeled exam turned out to have."""
+    view: str = ""
+    named: bool = True
+    """Whether the table names its patient."""
+    linked_by: Literal["", "id", "copy"] = ""
+    """What joined it to the patient of other rows: how its id begins, or being a near-copy."""
 
 
 class Identities:
@@ -46,6 +56,13 @@ class Identities:
     def __init__(self, table: Table) -> None:
         self.ids = table.ids
         self.patients, self.sides, self.visits = map(table.role_text, ("patient", "side", "visit"))
+        self.plaques = [
+            "" if folded(cell) in _YES_OR_NO else cell for cell in table.role_text("plaque")
+        ]
+        self.views = list(map(view_key, table.role_text("view")))
+        self.kept_apart_by: list[str] = []
+        """The unexplained columns that differ among what would be one plaque's pictures."""
+        self._table, self._frames = table, table.provenance("frame")
         self._scans = table.provenance("image") if table.is_ours else self.ids
         self.times, self.time_unit, self.time_problem = np.full(len(table), np.nan), "", ""
         if column := table.role("visit"):
@@ -54,13 +71,19 @@ class Identities:
             except InputError as error:
                 self.time_problem = f"Visits cannot be put in order. {error}"
 
-    def occasion(self, row: int) -> tuple[str, float | str]:
-        """A row's side and visit, whatever their spelling."""
+    def occasion(self, row: int) -> tuple[str, str, str, float | str]:
+        """A row's side, plaque, view and visit, whatever their spelling."""
         time = self.times[row]
-        return side_key(self.sides[row]), folded(self.visits[row]) if np.isnan(time) else time
+        when = folded(self.visits[row]) if np.isnan(time) else time
+        return side_key(self.sides[row]), folded(self.plaques[row]), self.views[row], when
+
+    def person(self, row: int) -> tuple[bool, str]:
+        """Whether a row names its patient, and that name or else its scan."""
+        name = folded(self.patients[row])
+        return bool(name), name or self._scans[row] or self.ids[row]
 
     def repeated_ids(self, rows: Sequence[int], values: np.ndarray) -> dict[int, tuple[int, bool]]:
-        """For each row whose id, side and visit came before: that row, and whether they agree."""
+        """For each row whose id and occasion came before: that row, and whether they agree."""
         if self.ids == self.patients:
             return {}
         first: dict[object, int] = {}
@@ -71,33 +94,83 @@ class Identities:
             if other != row
         }
 
-    def exams(self, rows: Sequence[int], average_sideless: bool = True) -> list[Exam]:
-        """Group rows. Those of one patient with no side are one plaque, if `average_sideless`."""
-        patients: dict[tuple[bool, str], int] = {}
-        plaques: dict[tuple[int, str, str], int] = {}
-        groups: dict[tuple[int, int, float | str], list[int]] = {}
+    def exams(self, rows: Sequence[int], ignored: Collection[str] = ()) -> list[Exam]:
+        """Group rows. They share an exam only where they are known to show one plaque."""
+        presumed: dict[Hashable, list[int]] = {}
         for row in rows:
-            person, (side, when) = folded(self.patients[row]), self.occasion(row)
-            who = (bool(person), person or self._scans[row] or self.ids[row])
-            patient = patients.setdefault(who, len(patients))
-            own = self.ids[row] if not person else "" if side or average_sideless else str(row)
-            plaque = plaques.setdefault((patient, side, own), len(plaques))
-            groups.setdefault((patient, plaque, when), []).append(row)
+            named, _ = person = self.person(row)
+            key = person, "" if named else self.ids[row], *self.occasion(row)
+            presumed.setdefault(key, []).append(row)
+        clues = self._clues(list(presumed.values()), ignored)
+        patients: dict[Hashable, int] = {}
+        plaques: dict[Hashable, int] = {}
+        exams = []
+        for group in presumed.values():
+            parts: dict[Hashable, list[int]] = {}
+            known = self._one_plaque(group)
+            for row in group:
+                parts.setdefault(tuple(c[row] for c in clues) if known else row, []).append(row)
+            for part in parts.values():
+                first = part[0]
+                named, _ = person = self.person(first)
+                # Where a visit shows several plaques, none can be followed to the next.
+                own = first if len(parts) > 1 else "" if named else self.ids[first]
+                plaque = person, own, self.occasion(first)[:-1]
+                exams.append(
+                    Exam(
+                        rows=tuple(part),
+                        ids=tuple(self.ids[row] for row in part),
+                        patient=patients.setdefault(person, len(patients)),
+                        plaque=plaques.setdefault(plaque, len(plaques)),
+                        name=self._name(first),
+                        visit=self.visits[first],
+                        time=float(self.times[first]),
+                        view=self.views[first],
+                        named=named,
+                    )
+                )
+        place = {row: place for place, row in enumerate(rows)}
+        return sorted(exams, key=lambda exam: place[exam.rows[0]])
+
+    def _one_plaque(self, rows: list[int]) -> bool:
+        """Whether rows of one occasion name their plaque or side, and no picture has two."""
+        side, plaque, *_ = self.occasion(rows[0])
+        shown = Counter((self._scans[r], self._frames[r]) for r in rows if self._scans[r])
+        crowded = self._table.is_ours and max(shown.values(), default=0) > 1
+        return bool(plaque or side not in ("", "both", "bilateral")) and not crowded
+
+    def _clues(self, groups: list[list[int]], ignored: Collection[str]) -> list[list[str]]:
+        """The columns that may tell visits or plaques apart, where the table names not both."""
+        owners = [0] * len(self.ids)
+        for number, group in enumerate(groups, 1):
+            settled = self.plaques[group[0]] and self.visits[group[0]]
+            if group[1:] and self._one_plaque(group) and not settled:
+                for row in group:
+                    owners[row] = number
+        if not any(owners):
+            return []
+        found = {}
+        if site := self._table.role("site"):  # It may as well be a site in the artery.
+            found[site.name] = comparable(site.text()), False
+        for column in unexplained(self._table, ignored):
+            cells = column.cells
+            if is_ordinary(column.name):  # An age can tell a visit, but no plaque.
+                cells = ["" if visit else c for c, visit in zip(cells, self.visits, strict=True)]
+            found.setdefault(column.name, (cells, column.kind == "feature"))
+        carried = self._table.carried.columns[1:]
+        self.kept_apart_by = [
+            name
+            for name, (cells, measured) in found.items()
+            if tells_apart(name, cells, owners, measured, suspected=name in carried)
+        ]
         return [
-            Exam(
-                rows=tuple(group),
-                ids=tuple(self.ids[row] for row in group),
-                patient=patient,
-                plaque=plaque,
-                name=self._name(group[0]),
-                visit=self.visits[group[0]],
-                time=float(self.times[group[0]]),
-            )
-            for (patient, plaque, _), group in groups.items()
+            [cell if owner else "" for cell, owner in zip(found[name][0], owners, strict=True)]
+            for name in self.kept_apart_by
         ]
 
     def _name(self, row: int) -> str:
-        return f"{self.patients[row] or self.ids[row]} {self.sides[row]}".strip()
+        parts = self.sides[row], self.plaques[row], self.views[row]
+        return " ".join(filter(None, (self.patients[row] or self.ids[row], *parts)))
 
 
 def pictures(exams: Sequence[Exam]) -> tuple[list[int], np.ndarray]:

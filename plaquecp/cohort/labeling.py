@@ -6,6 +6,8 @@ from dataclasses import replace
 from plaquecp.cohort.exams import Exam, Identities
 from plaquecp.cohort.labels import as_class, find_labels, find_positive, remarks, spell
 from plaquecp.cohort.names import listed
+from plaquecp.cohort.patients import link_patients, refuse_lost_patients
+from plaquecp.cohort.predictors import candidates, drop_infinities, pick
 from plaquecp.cohort.request import Request
 from plaquecp.cohort.table import Table
 from plaquecp.errors import InputError
@@ -32,17 +34,21 @@ class Labeling:
                 "name it with --follow-up-column."
             )
 
-    def exams(self, who: Identities, rows: Sequence[int]) -> tuple[list[Exam], bool]:
-        """Labeled exams, and whether a patient's rows with no side were taken for one plaque."""
-        exams = who.exams(rows)
-        split = [e for e in exams if len(self._labels_of(e)) > 1 and not who.sides[e.rows[0]]]
-        if split:
-            exams = who.exams(rows, average_sideless=False)
+    def exams(self, who: Identities, rows: Sequence[int]) -> list[Exam]:
+        """Labeled exams, each of the patient that the table names or else gives away."""
+        table, ignore = self._table, self._request.ignore
+        ignored = pick(table.names, ignore)
+        exams = [self._with_label(exam) for exam in who.exams(rows, ignored)]
+        if who.kept_apart_by:
             self._notes.append(
-                f"The rows of {listed((exam.name for exam in split), 3)} differ in label and name "
-                "no side, so each row without a side counts as a plaque of its own."
+                f"Rows of one patient and side differ in {listed(who.kept_apart_by)}, so they are "
+                "not averaged. Name a column of visits with --visit-column, or leave it out with "
+                "--ignore."
             )
-        return [self._with_label(exam) for exam in exams], not split
+        refuse_lost_patients(table, exams, [*ignored, *self._request.features])
+        values = table.matrix(candidates(table, Request(ignore=ignore), []))[0]
+        drop_infinities(values)
+        return link_patients(exams, values)
 
     def settle(self, exams: list[Exam]) -> tuple[list[Exam], tuple[str, ...], str | None]:
         """The exams with the labels that hold, the classes in order, and the positive one."""
@@ -84,8 +90,8 @@ class Labeling:
         if len(labels) > 1:
             raise InputError(
                 f"{self._path}: {listed(exam.ids)} show one plaque ({exam.name}), but are labeled "
-                f"{' and '.join(labels)}. Correct the labels or, if they are different visits, "
-                "add a visit or date column."
+                f"{' and '.join(labels)}. Correct the labels or, if they are different plaques or "
+                "visits, add a plaque, visit or date column."
             )
         if labels:
             return replace(exam, label=labels[0])

@@ -8,6 +8,7 @@ import numpy as np
 from plaquecp.cohort.circumstances import circumstances
 from plaquecp.cohort.cohort import Cohort, Exclusion
 from plaquecp.cohort.exams import Identities, pictures
+from plaquecp.cohort.gaps import filled_in_notes
 from plaquecp.cohort.labeling import Labeling
 from plaquecp.cohort.names import folded
 from plaquecp.cohort.predictors import Predictors
@@ -59,16 +60,15 @@ def outside_cohort(table: Table, request: Request, read: Reading) -> Cohort:
         raise InputError(f"{path}: no row can be used. {first.id}: {why or first.reason}")
 
     rows = [row for row in range(len(table)) if row not in excluded]
-    exams, average_sideless = labeling.exams(who, rows)
+    exams = labeling.exams(who, rows)
     exams = labeling.settle_for(exams, read.classes, read.positive)
-    return Cohort(
+    cohort = Cohort(
         exams=tuple(exams),
         values=read.values[pictures(exams)[0]],
         predictors=read.predictors,
         classes=read.classes,
         positive=read.positive,
         recipe=read.recipe,
-        average_sideless=average_sideless,
-        notes=tuple(notes),
         **table_facts(table, request, who, exams, excluded, setting),
     )
+    return replace(cohort, notes=(*notes, *filled_in_notes(cohort)))

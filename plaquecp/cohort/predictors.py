@@ -1,5 +1,6 @@
 """Which columns a model predicts from, and how they become numbers."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -13,6 +14,7 @@ from plaquecp.cohort.table import Table
 from plaquecp.columns import FAMILIES, LEADING, PROVENANCE, TEXTURE, feature_groups
 from plaquecp.errors import InputError
 from plaquecp.io.tables.grid import name_key
+from plaquecp.io.tables.sheets import Sheet
 
 MAX_LEVELS = 20
 
@@ -143,7 +145,7 @@ def candidates(table: Table, request: Request, notes: list[str]) -> list[str]:
     if not table.is_ours and (dropped := list(filter(sheet.is_numeric, dropped))):
         keep(dict.fromkeys(dropped, "named like a provenance column"), notes)
     if request.ignore:
-        ignored = set(pick(sheet.columns, request.ignore))
+        ignored = set(pick(table.names, request.ignore))
         free = [column for column in free if column not in ignored]
     named = set(map(str.lower, request.features))
     reasons = {}
@@ -158,8 +160,17 @@ def objection(table: Table, column: str) -> str:
         return reason
     if table.is_ours and column.lower().partition("_")[0] not in FAMILIES:
         return "not written by extract"
+    if not table.is_ours and _is_lettered_grade(table.sheet, column):
+        return "text"
     is_text = not table.sheet.is_numeric(column) and any(known_text(table.sheet, column))
     return "text" if is_text else ""
+
+
+def _is_lettered_grade(sheet: Sheet, column: str) -> bool:
+    """Such as 3, 4a and 4b. Only one letter among numbers is a typo."""
+    faults = sheet.numbers_and_faults(column, allow_infinite=True)[1]
+    cells = sheet.text(column) if len(faults) > 1 else []
+    return bool(cells) and all(re.fullmatch(r"\d ?[a-dA-D]", cells[row]) for row in faults)
 
 
 def keep(reasons: dict[str, str], notes: list[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """From a feature table and a label sheet to a cohort."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,8 +8,10 @@ import numpy as np
 from plaquecp.cohort.circumstances import circumstances, sites_of
 from plaquecp.cohort.cohort import Cohort, Exclusion, Flow
 from plaquecp.cohort.exams import Exam, Identities, pictures
+from plaquecp.cohort.gaps import filled_in_notes
 from plaquecp.cohort.labeling import Labeling
 from plaquecp.cohort.names import listed
+from plaquecp.cohort.outcomes import refuse_answers, refuse_outcomes
 from plaquecp.cohort.predictors import (
     Covariate,
     Predictors,
@@ -26,7 +29,7 @@ from plaquecp.errors import InputError
 from plaquecp.grouping import Cases
 from plaquecp.io.tables.sheets import TableSource
 
-_WHO_AND_WHEN = ("id", "patient", "side", "visit")
+_WHO_AND_WHEN = ("id", "patient", "side", "plaque", "view", "visit")
 
 
 def read_cohort(source: TableSource, request: Request | None = None) -> Cohort:
@@ -37,6 +40,7 @@ def read_cohort(source: TableSource, request: Request | None = None) -> Cohort:
     if request.labels is not None:
         labels = read_columns(request.labels, request.columns, "the label sheet")
     table, notes = Table(sheet, labels, request.columns), list[str]()
+    refuse_answers(table, request)
     # Columns that play a role are looked up first, which keeps them out of the features.
     who = Identities(table)
     labeling = Labeling(table, request, notes)
@@ -66,7 +70,7 @@ def read_cohort(source: TableSource, request: Request | None = None) -> Cohort:
 
     recipe = shared_recipe(table, rows)
 
-    exams, average_sideless = labeling.exams(who, rows)
+    exams = labeling.exams(who, rows)
     exams, classes, positive = labeling.settle(exams)
     rows, owners = pictures(exams)
     codes = np.full(len(table), -1)
@@ -74,6 +78,10 @@ def read_cohort(source: TableSource, request: Request | None = None) -> Cohort:
 
     features = _useful(table, request, names, values, codes, notes)
     places = {name: place for place, name in enumerate(names)}
+    if not table.is_ours:
+        named = set(map(str.lower, request.features))
+        unnamed = {name: values[:, places[name]] for name in features if name.lower() not in named}
+        refuse_outcomes(table, unnamed, classes, codes)
     labeled = np.flatnonzero(codes >= 0).tolist()
     covariates = {Covariate.of(column, labeled): column for column in covariate_columns}
     values = values[np.ix_(rows, [places[name] for name in features])]
@@ -82,17 +90,18 @@ def read_cohort(source: TableSource, request: Request | None = None) -> Cohort:
     if who.time_problem and len({exam.plaque for exam in exams}) < len(exams):
         notes.append(who.time_problem)
 
-    return Cohort(
+    cohort = Cohort(
         exams=tuple(exams),
         values=values,
         predictors=Predictors(tuple(features), tuple(covariates)),
         classes=classes,
         positive=positive,
         recipe=recipe,
-        average_sideless=average_sideless,
-        notes=tuple(notes),
         **table_facts(table, request, who, exams, excluded, setting),
     )
+    if len(cohort.views) > 1:
+        notes.append(f"Each view of a plaque is a case of its own: {listed(cohort.views)}.")
+    return replace(cohort, notes=(*notes, *filled_in_notes(cohort)))
 
 
 def table_facts(

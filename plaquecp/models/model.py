@@ -10,6 +10,7 @@ from sklearn.pipeline import Pipeline
 
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.exams import Exam, Identities, averaged, firsts, pictures
+from plaquecp.cohort.gaps import filled_in_note
 from plaquecp.cohort.names import listed
 from plaquecp.cohort.outside import Reading, outside_cohort
 from plaquecp.cohort.predictors import Covariate, drop_infinities
@@ -39,8 +40,9 @@ class TrainedModel:
     clinical: Mapping[str, np.ndarray]
     """The `clinical_*` measures of each training row, whether or not they are predictors."""
     columns: Mapping[str, str]
-    """The id, patient, side and visit columns that were named in training."""
-    average_sideless: bool = True
+    """The columns that were named in training for who and when a row shows."""
+    views: tuple[str, ...] = ()
+    """Those of the training cases, where each had one."""
     simulated: bool = False
     """Whether its training cases were."""
 
@@ -62,7 +64,7 @@ class TrainedModel:
         )
         rows = np.flatnonzero(cohort.labeled[cohort.owners])[order]
         clinical = {name: values[rows] for name, values in cohort.clinical.items()}
-        rest = cohort.columns, cohort.average_sideless, cohort.simulated
+        rest = cohort.columns, cohort.views, cohort.simulated
         return cls(method, training, cohort.recipe, clinical, *rest)
 
     @property
@@ -130,7 +132,7 @@ class TrainedModel:
         values, problems = self._read(table, who)
         answers = {row: Answer(table.ids[row], error=why) for row, why in problems.items()}
         usable = [row for row in range(len(table)) if row not in problems]
-        if exams := who.exams(usable, self.average_sideless):
+        if exams := who.exams(usable):
             found = self._answer(exams, values, confidence, uncertain)
             for exam, answer in zip(exams, found, strict=True):
                 answers |= {row: replace(answer, id=table.ids[row]) for row in exam.rows}
@@ -189,6 +191,9 @@ class TrainedModel:
         if self.recipe:
             objections = map(self.recipe.objection, recipes(table))
             found |= {row: objection for row, objection in enumerate(objections) if objection}
+        for row, view in enumerate(who.views if self.views else ()):
+            if view and view not in self.views:
+                found[row] = f"Its view is {view}, and the model knows {listed(self.views)}."
         if predictors.covariates:
             blocks, faults = zip(
                 *(_covariate(table, c) for c in predictors.covariates), strict=True
@@ -229,17 +234,17 @@ class TrainedModel:
             values, owners = values[sure[owners]], owners[sure[owners]]
         p = self.p_values(values, owners)
         conformal = iter(conformal_answers(self.classes, p, confidence))
-        gaps = np.isnan(means) & ~np.isnan(self.training.values).any(axis=0)
-        columns, answers = np.array(self.training.predictors.columns), []
+        answers = []
         low = np.maximum(1 - confidence, self._floors) + 1e-12  # A small class allows no less.
         for place, exam in enumerate(exams):
             answer = next(conformal) if sure[place] else Answer()
             odd = bool(answer.p and (list(answer.p.values()) <= low).all())
+            filled = filled_in_note(self.training.predictors, means[place])
             notes = {
                 f"the mean of {len(exam.rows)} pictures": len(exam.rows) > 1,
                 "a training case, so this answer is optimistic": seen[place],
                 "an uncertain case, which gets a score only": not sure[place],
-                f"missing, and filled in: {listed(columns[gaps[place]], 3)}": gaps[place].any(),
+                filled: bool(filled),
             }
             answers.append(replace(answer, unlike=odd, notes=tuple(filter(notes.get, notes))))
         if not self.method.semi_supervised:

@@ -49,7 +49,7 @@ class Description(Header):
     recipe: Recipe | None
     clinical: tuple[str, ...]
     columns: dict[str, str]
-    average_sideless: bool
+    views: tuple[str, ...] = ()
     simulated: bool = False
     feature_groups: tuple[str, ...] = ()
     settings: Settings | None = None
@@ -71,7 +71,7 @@ def write_model(model: TrainedModel, file: BinaryIO) -> None:
         recipe=model.recipe,
         clinical=tuple(model.clinical),
         columns=dict(model.columns),
-        average_sideless=model.average_sideless,
+        views=model.views,
         simulated=model.simulated,
         feature_groups=training.predictors.feature_groups,
         settings=model.settings if model.recipe else None,
@@ -159,7 +159,7 @@ def _model(archive: zipfile.ZipFile, about: Description) -> TrainedModel:
         about.recipe,
         dict(zip(about.clinical, measures, strict=True)),
         about.columns,
-        about.average_sideless,
+        about.views,
         about.simulated,
     )
     model.classifier  # noqa: B018 - Fitting checks the parameters, while the file can be named.

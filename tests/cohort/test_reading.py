@@ -202,13 +202,13 @@ def test_pictures_of_one_side_are_averaged(read):
     ],
 )
 def test_visits_are_not_averaged(read, column, cells, gap):
-    first, second = read(four_rows(**{column: cells})).exams[:2]
+    first, second = read(four_rows(side=["L"] * 4, **{column: cells})).exams[:2]
     assert (first.rows, second.rows, first.plaque) == ((0, 1), (2, 3), second.plaque)
     assert second.time - first.time == pytest.approx(gap)
 
 
 def test_visits_in_no_known_order_still_stay_apart(read):
-    cohort = read(four_rows(visit=["6 months", "6 months", "1 year", "1 year"]))
+    cohort = read(four_rows(side=["L"] * 4, visit=["6 months", "6 months", "1 year", "1 year"]))
     assert cohort.exams[0].rows == (0, 1)
     assert "Visits cannot be put in order" in cohort.notes[0]
 

@@ -80,7 +80,7 @@ def test_other_methods_leave_unlabeled_cases_out_and_say_so(read):
 
 def test_the_pool_holds_first_visits_of_patients_without_a_label(read):
     table = serial()
-    table.loc[40, ["patient", "visit"]] = "case000", 5
+    table.loc[40, ["patient", "visit", "d"]] = "case000", 5, 2.5  # No near-copy of row 70.
     assert np.flatnonzero(read(table).pool).tolist() == list(range(41, 71))
 
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from plaquecp.case import Case
+from plaquecp.columns import PATIENT_MARK
 from plaquecp.errors import InputError
 from plaquecp.io.filenames import KNOWN_ENDINGS, fold, split_ending
 from plaquecp.io.outlines.naming import REFERENCES
@@ -194,6 +195,7 @@ def _with_clues(cases: list[Case], sheet: Sheet, unused: list[str]) -> list[Case
         unnamed = ["" if patient else cell for patient, cell in zip(patients, cells, strict=True)]
         if groups_like_patients(name, unnamed, labels):
             kept[name] = cells
+    marks = dict.fromkeys(kept, PATIENT_MARK)
     for people in [patients, *kept.values()]:
         sides = [who and (who, c.side[:1].lower()) for who, c in zip(people, cases, strict=True)]
         kept |= {name: cells for name, cells in columns.items() if tells_apart(name, cells, sides)}
@@ -207,7 +209,8 @@ def _with_clues(cases: list[Case], sheet: Sheet, unused: list[str]) -> list[Case
         for name, cells in kept.items():
             if cells[row] and (name, cells[row]) not in firsts:
                 uses[name, scan] += 1
-                firsts[name, cells[row]] = f"{scan}#{uses[name, scan]}".removesuffix("#1")
+                first = f"{scan}#{uses[name, scan]}".removesuffix("#1")
+                firsts[name, cells[row]] = marks.get(name, "") + first
             clues[name] = firsts.get((name, cells[row]), "")
         marked.append(replace(case, unexplained=json.dumps(clues, ensure_ascii=False)))
     return marked

@@ -51,7 +51,7 @@ def groups_like_patients(name: str, cells: Sequence[str], labels: Sequence[str])
     many = max(FEWEST_PATIENTS, math.sqrt(len(filled)) / 2) <= len(sizes) < len(filled)
     if not many or max(sizes.values()) > len(filled) / 3 or _mostly(_DATE, sizes):
         return False
-    if _ORDINARY.search(words(name)) and not _PERSON.search(words(name)):
+    if is_ordinary(name):
         return False
     if _mostly(_WHOLE, sizes):
         rows = [
@@ -92,6 +92,11 @@ def tells_apart(
     return len(values) < values.total()
 
 
+def is_ordinary(name: str) -> bool:
+    """Whether a column is named like a clinical finding, a date or a setting of the scanner."""
+    return bool(_ORDINARY.search(words(name))) and not _PERSON.search(words(name))
+
+
 def names_occasion(name: str) -> bool:
     return bool(_OCCASION.search(words(name)))
 
@@ -122,15 +127,25 @@ def _numbers_people(numbers: list[int]) -> bool:
         return False
     step = math.gcd(*(b - a for a, b in pairwise(distinct)))
     expected = sum(step / (b - a) for a, b in pairwise(distinct))
-    return _unlikely(len(numbers) - len(distinct), len(numbers), 2 * expected / len(numbers))
+    sparse = expected < len(distinct) / 4
+    repeats = len(numbers) - len(distinct)
+    return sparse and _unlikely(repeats, len(numbers), 2 * expected / len(numbers))
 
 
 def _share_labels(rows: list[tuple[int, str]]) -> bool:
     """Whether equal numbers share a label more often than neighbors do. A measure's do not."""
-    steps = list(pairwise(sorted((row for row in rows if row[1]), key=lambda row: row[0])))
-    within = [a[1] == b[1] for a, b in steps if a[0] == b[0]]
-    between = [a[1] == b[1] for a, b in steps if a[0] != b[0]]
-    return _unlikely(sum(within), len(within), (sum(between) + 3) / (len(between) + 4))
+    groups: dict[int, Counter[str]] = {}
+    for number, label in sorted(row for row in rows if row[1]):
+        groups.setdefault(number, Counter())[label] += 1
+    tries = hits = by_chance = 0.0
+    for own, neighbor in pairwise(groups.values()):
+        size = own.total()
+        tries += size - 1
+        hits += sum(count * (count - 1) for count in own.values()) / size
+        alike = sum(count * neighbor[label] for label, count in own.items())
+        by_chance += (size - 1) * alike / size / neighbor.total()
+    chance = (by_chance + 1.5) / (tries + 2)
+    return len(groups) >= 15 and hits - by_chance > tries / 5 and _unlikely(hits, tries, chance)
 
 
 def _in_runs(cells: list[str], sizes: Counter[str]) -> bool:
@@ -146,11 +161,11 @@ def _even(sizes: Counter[str]) -> bool:
     return 1 < size <= len(sizes) and count >= 0.8 * len(sizes)
 
 
-def _unlikely(hits: int, tries: int, chance: float) -> bool:
+def _unlikely(hits: float, tries: float, chance: float) -> bool:
     """Whether so many hits are beyond chance, by Chernoff's bound."""
     if hits <= tries * chance:
         return False
     surprise = hits * math.log(hits / (tries * chance))
-    if misses := tries - hits:
+    if (misses := tries - hits) > 0:
         surprise += misses * math.log(misses / (tries * (1 - chance)))
     return math.exp(-surprise) < _CHANCE

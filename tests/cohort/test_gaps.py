@@ -1,0 +1,16 @@
+import numpy as np
+
+import plaquecp
+from tests.tables import foreign
+
+
+def test_filled_in_values_are_named_by_column_and_by_case(read):
+    table = foreign().assign(age=np.arange(40) + 50.5, sex=["F", "F", "M", "M"] * 10)
+    table.loc[:2, "age"] = table.loc[2, "b"] = table.loc[5, "sex"] = None
+    assert read(table, covariates=("age", "sex")).notes == (
+        "Missing values are filled in with their column's median, for 4 of 40 labeled cases: "
+        "age (3), sex (1), b (1).",
+    )
+    expected = [f"missing, and filled in: {names}" for names in ("age", "age, b")] + [""]
+    new = table[1:4].assign(a=[0.1, 0.2, 0.3])
+    assert plaquecp.train(table, covariates="age,sex").predict(new).notes.tolist() == expected
