@@ -151,7 +151,8 @@ class TrainedModel:
         """What limits this model's answers at a confidence."""
         if uncertain:
             return []
-        floors = Prediction(np.array([*self.classes, ""]), np.append(self._floors, 1)[None])
+        least = self.classifier.smallest_p_
+        floors = Prediction(np.array([*self.classes, ""]), np.append(least, 1)[None])
         stuck = np.array(self.classes)[floors.sets(confidence)[0, :-1]]
         cautions = []
         if len(stuck):
@@ -235,7 +236,8 @@ class TrainedModel:
         p = self.p_values(values, owners)
         conformal = iter(conformal_answers(self.classes, p, confidence))
         answers = []
-        low = np.maximum(1 - confidence, self._floors) + 1e-12  # A small class allows no less.
+        # A small class allows no less.
+        low = np.maximum(1 - confidence, self.classifier.smallest_p_) + 1e-12
         for place, exam in enumerate(exams):
             answer = next(conformal) if sure[place] else Answer()
             odd = bool(answer.p and (list(answer.p.values()) <= low).all())
@@ -257,15 +259,6 @@ class TrainedModel:
             )
             for place, (a, s) in enumerate(zip(answers, scores.tolist(), strict=True))
         ]
-
-    @cached_property
-    def _floors(self) -> np.ndarray:
-        """The smallest p-value that each class can get."""
-        predictor = self.classifier.predictor_
-        sizes = np.bincount(predictor.cases.y[predictor.ranked], minlength=len(self.classes))
-        if self.method.pooled:
-            sizes[:] = sizes.sum()
-        return 1 / (sizes + 1)
 
     @cached_property
     def scorer(self) -> Pipeline:
