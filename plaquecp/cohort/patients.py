@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -72,23 +73,27 @@ def link_patients(exams: list[Exam], values: np.ndarray) -> list[Exam]:
     """
     rows, owners = pictures(exams)
     likeness = Likeness(averaged(values[rows], owners))
+    exams = _joined(exams, _by_id(exams, likeness), "id")
     patients, labels = np.array([exam.patient for exam in exams]), [exam.label for exam in exams]
     copies = [
         group
         for group in likeness.near_copies(patients, labels)
         if len({exams[place].patient for place in group if exams[place].named}) <= _MOST_NAMED
     ]
-    families = _by_id(exams, likeness)
-    if not copies and not families:
+    return _joined(exams, copies, "copy")
+
+
+def _joined(exams: list[Exam], groups: list[list[int]], why: Literal["id", "copy"]) -> list[Exam]:
+    """The exams, with one patient for all patients that a group has."""
+    if not groups:
         return exams
-    links = np.array([(group[0], place) for group in copies + families for place in group])
-    graph = coo_array((np.ones(len(links)), patients[links].T), shape=(len(exams), len(exams)))
-    joined = connected_components(graph, directed=False)[1][patients].tolist()
-    why: dict[int, Literal["", "id", "copy"]] = {p: "copy" for group in copies for p in group}
-    why |= {place: "id" for group in families for place in group}
+    links = [(exams[group[0]].patient, exams[place].patient) for group in groups for place in group]
+    graph = coo_array((np.ones(len(links)), np.transpose(links)), shape=(len(exams), len(exams)))
+    joined = connected_components(graph, directed=False)[1].tolist()
+    linked = set(chain.from_iterable(groups))
     return [
-        replace(exam, patient=joined[place], linked_by=why.get(place, ""))
-        for place, exam in enumerate(exams)
+        replace(e, patient=joined[e.patient], linked_by=why if place in linked else e.linked_by)
+        for place, e in enumerate(exams)
     ]
 
 
