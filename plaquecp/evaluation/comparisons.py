@@ -64,8 +64,10 @@ def compare_predictors(
         if (choice := (columns, with_covariates)) not in known:
             known[choice] = _p_values(result, columns, with_covariates)
         p = known[choice]
-        area = auc(scores(p), members, truth.patients)
-        gain = auc_difference(scores(result.p), scores(p), members, truth.patients)
+        area = auc(scores(p), members, truth.patients, truth.cross_validated)
+        gain = auc_difference(
+            scores(result.p), scores(p), members, truth.patients, truth.cross_validated
+        )
         return Variant(name, p, truth.metrics(p), area, gain)
 
     if not all(cohort.sizes):  # Cases from elsewhere may lack a class, and so an AUC.
@@ -118,7 +120,7 @@ def _bare(values: np.ndarray, whole: np.ndarray, truth: Truth) -> tuple[Estimate
     values = np.where(np.isnan(values), np.nanmedian(values), values)
     cases = truth.labels == 1, truth.patients
     values = max(values, -values, key=lambda signed: auc(signed, *cases).value)
-    return auc(values, *cases), auc_difference(whole, values, *cases)
+    return auc(values, *cases), auc_difference(whole, values, *cases, truth.cross_validated)
 
 
 def _groups(cohort: Cohort) -> dict[str, tuple[str, ...]]:

@@ -57,21 +57,28 @@ class Truth:
     labels: np.ndarray
     """Each case's place in `classes`."""
     patients: np.ndarray
+    cross_validated: bool = True
+    """Whether the predictions were learned from others of these cases, and not by a fixed model."""
+
+    @property
+    def prevalence(self) -> np.ndarray:
+        """Each class's share of the cases."""
+        return np.bincount(self.labels, minlength=len(self.classes)) / len(self.labels)
 
     def discrimination(self, calls: np.ndarray, scores: np.ndarray) -> Discrimination:
         """`calls` are places in `classes`, and `scores` has a column for each class."""
         right, members = calls == self.labels, self.members()
-        recall = {label: self._share(right, mine) for label, mine in members.items()}
+        recall = {label: self._rate(right, mine) for label, mine in members.items()}
         areas = {
-            label: auc(column, mine, self.patients)
+            label: auc(column, mine, self.patients, self.cross_validated)
             for (label, mine), column in zip(members.items(), scores.T, strict=True)
         }
         sensitivity = specificity = area = None
         if self.positive is not None:
             sensitivity, area = recall[self.positive], areas[self.positive]
             cleared = calls != self.classes.index(self.positive)
-            specificity = self._share(cleared, ~members[self.positive])
-        accuracy = share(right, self.patients)
+            specificity = self._rate(cleared, ~members[self.positive])
+        accuracy = share(right, self.patients, self.cross_validated, 1 / len(self.classes))
         return Discrimination(len(calls), accuracy, sensitivity, specificity, area, recall, areas)
 
     def level(self, p: np.ndarray, confidence: float) -> Level:
@@ -93,6 +100,9 @@ class Truth:
 
     def members(self) -> dict[str, np.ndarray]:
         return {label: self.labels == place for place, label in enumerate(self.classes)}
+
+    def _rate(self, hits: np.ndarray, among: np.ndarray) -> Estimate:
+        return share(hits[among], self.patients[among], self.cross_validated)
 
     def _share(self, hits: np.ndarray, among: np.ndarray) -> Estimate:
         return share(hits[among], self.patients[among])

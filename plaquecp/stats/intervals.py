@@ -1,4 +1,8 @@
-"""Estimates with 95% confidence intervals that allow for several cases of one patient."""
+"""Estimates with 95% confidence intervals that allow for several cases of one patient.
+
+Where predictions are `cross_validated`, an interval is for what the model that is trained on the
+whole study achieves on fresh patients.
+"""
 
 from dataclasses import dataclass
 
@@ -6,6 +10,10 @@ import numpy as np
 from scipy.special import betainc, expit, logit, ndtri, stdtrit
 
 _Z = float(ndtri(0.975))
+_WIDER = 1.45
+"""In cross-validation each of two patients helps to predict the other, so their errors go together
+(Bates, Hastie and Tibshirani, 2024). For a linear learner that up to doubles the variance, and does
+so where the signal is weak. The rest is a margin for tuning. See benchmarks/intervals.py."""
 
 
 @dataclass(frozen=True)
@@ -20,11 +28,40 @@ class Estimate:
 UNDEFINED = Estimate(np.nan, np.nan, np.nan)
 
 
-def share(hits: np.ndarray, patients: np.ndarray) -> Estimate:
-    """Wilson's interval, at the number of independent cases that these are worth."""
+def share(
+    hits: np.ndarray, patients: np.ndarray, cross_validated: bool = False, chance: float = 0
+) -> Estimate:
+    """Wilson's interval, at the number of independent cases that these are worth.
+
+    `chance` is the share of hits that guessing would get.
+    """
     if not len(hits):
         return UNDEFINED
-    return _wilson(float(hits.mean()), _worth(hits, patients))
+    value, count = float(hits.mean()), _worth(hits, patients)
+    if not cross_validated:
+        return _wilson(value, count)
+    error = np.sqrt(chance * (1 - chance) / count)
+    return _reaching(_wilson(value, count / _WIDER**2), chance + _Z * error)
+
+
+def weighted_share(
+    hits: np.ndarray, patients: np.ndarray, weights: np.ndarray, cross_validated: bool = False
+) -> Estimate:
+    """As `share`, where the weights follow from whether a case is a hit."""
+    plain = share(hits, patients, cross_validated)
+    if hits.all() or not hits.any():
+        return plain
+    change = np.log(weights[hits].mean() / weights[~hits].mean())
+    return Estimate(*expit(logit([plain.value, plain.low, plain.high]) + change).tolist())
+
+
+def from_influence(
+    value: float, influence: np.ndarray, patients: np.ndarray, least: float = -np.inf
+) -> Estimate:
+    """The robust interval of a value, given how much each case moves it."""
+    totals = np.bincount(np.unique(patients, return_inverse=True)[1], influence)
+    reach = float(stdtrit(len(totals) - 1, 0.975) * np.linalg.norm(totals))
+    return Estimate(value, max(value - reach, least), value + reach)
 
 
 def chance_of_share(hits: np.ndarray, patients: np.ndarray, rate: float) -> float:
@@ -35,7 +72,9 @@ def chance_of_share(hits: np.ndarray, patients: np.ndarray, rate: float) -> floa
     return float(betainc(count * value, count * (1 - value) + 1, rate))
 
 
-def auc(scores: np.ndarray, positive: np.ndarray, patients: np.ndarray) -> Estimate:
+def auc(
+    scores: np.ndarray, positive: np.ndarray, patients: np.ndarray, cross_validated: bool = False
+) -> Estimate:
     """The area under the ROC curve, with DeLong's interval on the logit scale.
 
     The cases of one patient are summed first, as in Obuchowski (1997). Where `scores` and
@@ -44,20 +83,31 @@ def auc(scores: np.ndarray, positive: np.ndarray, patients: np.ndarray) -> Estim
     if not (positive.any(axis=-1) & ~positive.all(axis=-1)).all():
         return UNDEFINED
     value, influence, fewest = _placements(scores, positive, patients)
-    error = np.linalg.norm(influence)
+    error, wider = float(np.linalg.norm(influence)), _WIDER if cross_validated else 1
     if error < 1e-12 or fewest < 2:  # No spread to go by: as sure as the smaller class allows.
-        return _wilson(value, fewest)
-    reach = _Z * error / (value * (1 - value))
-    return Estimate(value, float(expit(logit(value) - reach)), float(expit(logit(value) + reach)))
+        found = _wilson(value, fewest)
+    else:
+        reach = wider * _Z * error / (value * (1 - value))
+        found = Estimate(value, *expit(logit(value) + np.array([-reach, reach])).tolist())
+    return _reaching(found, 0.5 + _Z * error) if cross_validated else found
 
 
 def auc_difference(
-    first: np.ndarray, second: np.ndarray, positive: np.ndarray, patients: np.ndarray
+    first: np.ndarray,
+    second: np.ndarray,
+    positive: np.ndarray,
+    patients: np.ndarray,
+    cross_validated: bool = False,
 ) -> Estimate:
     """The `auc` of one score less that of another for the same cases, with a paired interval."""
     (a, on_a, _), (b, on_b, _) = (_placements(s, positive, patients) for s in (first, second))
-    reach = _Z * float(np.linalg.norm(on_a - on_b))
-    return Estimate(a - b, a - b - reach, a - b + reach)
+    gain, reach = a - b, _Z * float(np.linalg.norm(on_a - on_b))
+    if not cross_validated:
+        return Estimate(gain, gain - reach, gain + reach)
+    # An AUC under 0.5 stands for chance, so the interval moves to take in the gain over that.
+    plain, spare = max(a, 0.5) - max(b, 0.5), (_WIDER - 1) * reach
+    center, reach = float(np.clip(gain, plain - spare, plain + spare)), _WIDER * reach
+    return Estimate(gain, min(center - reach, gain), max(center + reach, gain))
 
 
 def mean(values: np.ndarray, patients: np.ndarray) -> Estimate:
@@ -75,6 +125,11 @@ def _worth(hits: np.ndarray, patients: np.ndarray) -> float:
         return int(codes.max()) + 1
     variance = (np.bincount(codes, hits - value) ** 2).sum() / len(hits) ** 2
     return value * (1 - value) / max(variance, value * (1 - value) / len(hits))
+
+
+def _reaching(found: Estimate, high: float) -> Estimate:
+    """Holding cases out can make noise look far worse than guessing. On new cases it is not."""
+    return Estimate(found.value, found.low, float(np.clip(high, found.high, 1)))
 
 
 def _wilson(value: float, count: float) -> Estimate:
