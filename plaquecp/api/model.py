@@ -9,7 +9,14 @@ from pandas import DataFrame
 from plaquecp.api.extraction import Sources, as_paths
 from plaquecp.api.messages import log, public_call, spelled, tell
 from plaquecp.api.new_cases import ScanOptions, new_cases, with_listed_columns
-from plaquecp.api.options import LEARNING, label_options, study_options, with_options
+from plaquecp.api.options import (
+    LEARNING,
+    Prevalence,
+    class_prevalence,
+    label_options,
+    study_options,
+    with_options,
+)
 from plaquecp.api.outputs import checked_output, opened, write_frame
 from plaquecp.api.results import Result, Shown
 from plaquecp.cohort.cohort import Cohort
@@ -54,6 +61,7 @@ class Model(Shown):
         confidence: float = 0.95,
         sheet: "TableSource | None" = None,
         uncertain: bool = False,
+        prevalence: Prevalence = None,
         output: str | Path | None = None,
         report: str | Path | None = None,
         **options: Any,
@@ -70,6 +78,9 @@ class Model(Shown):
             The cases' covariates, patients and visits. By default, their case list.
         uncertain : bool
             For `s3vm`: the cases are like the unlabeled ones, so give scores only.
+        prevalence : float or dict, optional
+            The positive class's share, or those of named classes, among cases like these. By
+            default, probabilities are for the model's own.
         output : path, optional
             Also write the answers to this table.
         report : path, optional
@@ -80,14 +91,15 @@ class Model(Shown):
         pandas.DataFrame
             A row for each case, in their order. One that cannot be predicted says why in `error`.
         """
+        from plaquecp.report.forecast import model_prevalence
         from plaquecp.report.text import answers_summary
 
-        model, scans = self.trained, ScanOptions(**options)
+        model, scans = self.trained.at(class_prevalence(prevalence)), ScanOptions(**options)
         model.check(confidence, uncertain)
         output = checked_output(output, "table", _inputs(cases, sheet))
-        scored = model.method.semi_supervised
+        classes, scored = (model.classes, model.training.positive), model.method.semi_supervised
         if isinstance(cases, DataFrame) and not len(cases):
-            return answers_frame([Answer()], model.classes, scored=scored)[:0]
+            return answers_frame([Answer()], *classes, scored=scored)[:0]
         with ExitStack() as stack:
             pages = None
             if report:
@@ -101,9 +113,11 @@ class Model(Shown):
             if model.simulated:
                 tell(["The model was trained on simulated scans."])
             tell(cautions)
+            if any(answer.probability for answer in answers):
+                log.info("%s", spelled(model_prevalence(model)))
             summary = spelled(answers_summary(answers, confidence))
             failed = [bool(answer.error) for answer in answers]
-            frame = answers_frame(answers, model.classes, scored=scored)
+            frame = answers_frame(answers, *classes, scored=scored)
             if output and output.is_file() and all(failed):
                 raise InputError(
                     f"no case was predicted, so the earlier {output} is kept\n{summary}"
@@ -154,7 +168,9 @@ class Model(Shown):
         inputs = _inputs(cases, options.get("labels"))
         predictions = checked_output(predictions, "table", inputs)
         with opened(checked_output(report, "page", inputs)) as page:
-            result = Result(validate(self.trained, self._cohort(cases, options, predictions)))
+            given = class_prevalence(options.get("prevalence"))
+            model, cohort = self.trained.at(given), self._cohort(cases, options, predictions)
+            result = Result(validate(model, cohort, weighted=bool(given)))
             tell(result.details.notes)
             if predictions:
                 write_frame(result.predictions, predictions)

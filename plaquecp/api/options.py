@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 Names = str | Iterable[str] | None
 Pairs = Mapping[str, Any] | Names
+Prevalence = float | Pairs
 Call = TypeVar("Call", bound=Callable[..., Any])
 
 LEARNING = ("method", "set", "pooled", "features", "ignore", "covariates", "positive")
@@ -34,6 +35,7 @@ def study_options(
     merge: Pairs = None,
     unlabeled: Names = None,
     min_follow_up: float | None = None,
+    prevalence: Prevalence = None,
     id_column: str | None = None,
     label_column: str | None = None,
     patient_column: str | None = None,
@@ -67,6 +69,9 @@ def study_options(
         Labels that count as no label.
     min_follow_up : float, optional
         Event-free cases followed for less count as unlabeled.
+    prevalence : float or dict, optional
+        The positive class's share, or those of named classes, in the population that probabilities
+        are for. By default, as in training.
     id_column, label_column, patient_column, side_column : str, optional
         The column with that role, where it has none of the usual names.
     visit_column, site_column, follow_up_column, later_outcome_column : str, optional
@@ -100,6 +105,7 @@ def study_options(
     )
     parameters = {name: _value(text) for name, text in _pairs(set, "--set", "k=7")}
     given = {"name": method, "parameters": parameters, "pooled": pooled}
+    given["prevalence"] = class_prevalence(prevalence)
     return request, {name: value for name, value in given.items() if value}
 
 
@@ -132,6 +138,24 @@ def label_options(options: Mapping[str, Any]) -> "Request":
     if fixed := [name for name in options if name in LEARNING]:
         raise TypeError(f"{fixed[0]}= was fixed when the model was trained.")
     return study_options(**options)[0]
+
+
+def class_prevalence(given: Prevalence) -> dict[str, float]:
+    """From `0.1`, `10%` or `stroke=0.1,TIA=0.2`. A share without a label gets an empty one."""
+    if isinstance(given, Mapping):
+        given = [f"{label}={share}" for label, share in given.items()]
+    shares = {}
+    for entry in items(given if given is None or isinstance(given, Iterable) else str(given)):
+        label, _, text = map(str.strip, entry.rpartition("="))
+        try:
+            shares[label] = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        except ValueError:
+            shares[label] = 0
+        if not 0 < shares[label] < 1:
+            raise InputError(
+                f"--prevalence takes a share like 0.1, 10% or stroke=0.1, not {entry}."
+            )
+    return shares
 
 
 def items(names: Names) -> tuple[str, ...]:

@@ -16,6 +16,7 @@ from plaquecp.api.outputs import checked_output, opened
 from plaquecp.evaluation.agreement import Agreement
 from plaquecp.evaluation.comparisons import Comparisons, compare_predictors
 from plaquecp.evaluation.evaluate import Evaluation
+from plaquecp.evaluation.forecast import Forecast
 from plaquecp.evaluation.metrics import Metrics
 from plaquecp.evaluation.paper import PaperTables
 from plaquecp.models.answers import answers_frame
@@ -79,6 +80,11 @@ class Result(Reportable):
         return self.details.metrics
 
     @property
+    def forecast(self) -> Forecast:
+        """The `calibration`, `decision_curve` and `predictive_values` of each label."""
+        return self.details.forecast
+
+    @property
     def guarantee_held(self) -> bool | None:
         """After `validate` or `hold_out`: whether each class's error is within chance of 5%."""
         return self.details.external.held if self.details.external else None
@@ -87,8 +93,11 @@ class Result(Reportable):
     def predictions(self) -> DataFrame:
         """Each row's held-out answer: the columns of `Model.predict`, and `label`."""
         found = self.details
-        scored = found.method.semi_supervised
-        return answers_frame(found.answers(), found.cohort.classes, labeled=True, scored=scored)
+        classes, scored = (
+            (found.cohort.classes, found.cohort.positive),
+            found.method.semi_supervised,
+        )
+        return answers_frame(found.answers(), *classes, labeled=True, scored=scored)
 
     def text(self) -> str:
         """What `plaquecp evaluate` prints."""

@@ -72,7 +72,7 @@ def evaluate(
     if protocol == "paper" and (given.keys() - {"pooled"} or request.covariates or predictions):
         raise InputError(
             "--protocol paper runs its own methods on its own features, so it takes no --method, "
-            "--set, --covariates or --predictions."
+            "--set, --covariates, --prevalence or --predictions."
         )
     predictions = checked_output(predictions, "table", [table, request.labels])
     with opened(checked_output(report, "page", [table, request.labels])) as page:
@@ -121,10 +121,12 @@ def train(table: TableSource, *, output: str | Path | None = None, **options: An
     output = checked_output(output, "model", [table, request.labels])
     cohort = _cohort(table, request)
     model = Model(TrainedModel.train(cohort, method))
+    prevalence = text.model_prevalence(model.trained)
     tell(model.trained.classifier.notes_)
     log.info(
         "%s", spelled("\n".join([*text.cohort_lines(cohort, method), text.method_line(method)]))
     )
+    log.info("%s", spelled(prevalence))
     for warning in text.confounder_lines([c for c in confounders.check(cohort) if c.suspect]):
         log.warning("%s", spelled(warning))
     if output:

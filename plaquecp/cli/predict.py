@@ -7,6 +7,7 @@ from typer import Exit, Option
 
 from plaquecp.api.options import with_options
 from plaquecp.cli.options import Cases, ModelFile, scan_options
+from plaquecp.cli.study_options import Prevalence
 
 
 @with_options(scan_options)
@@ -35,6 +36,7 @@ def command(
             "--uncertain", help="s3vm: the cases are like the unlabeled ones; give scores only."
         ),
     ] = False,
+    prevalence: Prevalence = None,
     report: Annotated[
         Path | None, Option(metavar="DIR", help="Write a printable page for each case here.")
     ] = None,
@@ -50,6 +52,7 @@ def command(
         confidence=confidence,
         sheet=sheet,
         uncertain=uncertain,
+        prevalence=prevalence,
         output=output or "-",
         report=report,
         **options,

@@ -13,6 +13,14 @@ Json = Annotated[bool, Option("--json", help="Print JSON in place of text.")]
 StudyPage = Annotated[
     Path | None, Option(metavar="FILE.html", help="Write the study page, with its figures.")
 ]
+Prevalence = Annotated[
+    str | None,
+    Option(
+        metavar="X",
+        help="Give probabilities for this share of the positive class, or LABEL=X,LABEL=X.  "
+        "[default: as in training]",
+    ),
+]
 
 
 def _column(what: str) -> Any:
@@ -58,6 +66,7 @@ def study_options(
         float | None,
         Option(metavar="X", help="Event-free cases followed for less count as unlabeled."),
     ] = None,
+    prevalence: Prevalence = None,
     id_column: Annotated[str | None, _column("ids")] = None,
     label_column: Annotated[str | None, _column("labels")] = None,
     patient_column: Annotated[str | None, _column("patients")] = None,

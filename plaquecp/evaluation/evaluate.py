@@ -8,9 +8,10 @@ import numpy as np
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.exams import firsts
 from plaquecp.evaluation import confounders
+from plaquecp.evaluation.forecast import Forecast, forecast
 from plaquecp.evaluation.metrics import CONFIDENCES, Discrimination, Metrics, Truth, leads
 from plaquecp.models.answers import Answer, conformal_answers
-from plaquecp.models.method import Method
+from plaquecp.models.method import Method, Probabilities
 from plaquecp.models.scores import cohort_scores, resembled
 from plaquecp.models.trajectories import Trajectory, Trend, changes, trace, trends
 
@@ -34,7 +35,10 @@ class Evaluation:
     method: Method
     p: np.ndarray
     """Held-out p-values: a row for each labeled exam, a column for each class."""
+    probabilities: Probabilities
+    """Laid out as `p`. No case's patient had a part in their calibration."""
     metrics: Metrics
+    forecast: Forecast
     scores: np.ndarray
     """For every exam, and higher for the positive class: the decision value of `s3vm`, or else the
     lead in p-value. NaN where there is none."""
@@ -52,12 +56,15 @@ class Evaluation:
     @property
     def truth(self) -> Truth:
         """For more metrics, such as `truth.level(p, 0.9)`."""
-        return truth_of(self.cohort)
+        fixed = self.external is not None and not self.external.column
+        return truth_of(self.cohort, cross_validated=not fixed)
 
     def answers(self) -> list[Answer]:
         """The result of each row of the table, in its order. Sets are at 95% confidence."""
         cohort, change = self.cohort, changes(self.trajectories)
-        held_out = iter(conformal_answers(cohort.classes, self.p, CONFIDENCES[0]))
+        held_out = iter(
+            conformal_answers(cohort.classes, self.p, self.probabilities, CONFIDENCES[0])
+        )
         rows = {
             out.row: Answer(out.id, error=out.detail or out.reason) for out in cohort.flow.excluded
         }
@@ -76,16 +83,17 @@ class Evaluation:
         return [rows[row] for row in sorted(rows)]
 
 
-def truth_of(cohort: Cohort) -> Truth:
+def truth_of(cohort: Cohort, cross_validated: bool = True) -> Truth:
     """The labeled exams of a cohort."""
-    labeled = cohort.labeled
-    return Truth(cohort.classes, cohort.positive, cohort.labels[labeled], cohort.patients[labeled])
+    cases = cohort.labels[cohort.labeled], cohort.patients[cohort.labeled]
+    return Truth(cohort.classes, cohort.positive, *cases, cross_validated)
 
 
 def evaluate(cohort: Cohort, method: Method | None = None) -> Evaluation:
     """Predict each labeled exam with its whole patient held out, and sum the results up."""
     method = method or Method()
     training, truth = method.training(cohort), truth_of(cohort)
+    given = method.shares(training) if method.prevalence else None
     classifier = method.fit(training)
     each = firsts(training.exams)
     p, notes = classifier.leave_one_out()[each], list(classifier.notes_)
@@ -104,11 +112,14 @@ def evaluate(cohort: Cohort, method: Method | None = None) -> Evaluation:
         if any(exam.later for exam in cohort.exams):
             notes.append("Later outcomes are compared with scores under --method s3vm only.")
     trajectories = trace(cohort.exams, scores)
+    probabilities = method.held_out_probabilities(training, p)
     return Evaluation(
         cohort=cohort,
         method=method,
         p=p,
+        probabilities=probabilities,
         metrics=truth.metrics(p),
+        forecast=forecast(truth, p, probabilities.value, given),
         scores=scores,
         confounders=confounders.check(cohort),
         trajectories=trajectories,
@@ -123,7 +134,7 @@ def _foretold(cohort: Cohort, scores: np.ndarray) -> Discrimination:
     later = np.array([exam.later for exam in cohort.exams])
     known = (later != "") & cohort.baseline
     labels = np.searchsorted(cohort.classes, later[known])
-    truth = Truth(cohort.classes, cohort.positive, labels, cohort.patients[known])
+    truth = Truth(cohort.classes, cohort.positive, labels, cohort.patients[known], False)
     signs = [1 if label == cohort.positive else -1 for label in cohort.classes]
     by_class = np.outer(scores[known], signs)
     return truth.discrimination(by_class.argmax(axis=1), by_class)

@@ -10,9 +10,10 @@ from plaquecp.cohort.names import listed
 from plaquecp.errors import InputError
 from plaquecp.evaluation import confounders
 from plaquecp.evaluation.evaluate import Evaluation, truth_of
+from plaquecp.evaluation.forecast import forecast
 from plaquecp.evaluation.guarantee import Guarantee, guarantee
 from plaquecp.evaluation.metrics import Metrics, Truth, leads
-from plaquecp.models.method import Method
+from plaquecp.models.method import Method, Probabilities
 from plaquecp.models.model import TrainedModel
 from plaquecp.models.trajectories import trace, trends
 
@@ -76,12 +77,16 @@ class External:
         return _p_values(cohort.using(features, covariates=covariates), folds)
 
 
-def validate(model: TrainedModel, cohort: Cohort) -> Evaluation:
-    """Predict a cohort from `TrainedModel.cohort` with that model."""
+def validate(model: TrainedModel, cohort: Cohort, weighted: bool = False) -> Evaluation:
+    """Predict a cohort from `TrainedModel.cohort` with that model.
+
+    If `weighted`, its cases count as if they had the model's prevalence.
+    """
     folds = [Fold(cohort.source, model, np.ones(len(cohort.exams), bool))]
     p = _p_values(cohort, folds)
     parts = [_training_part(model), _part("this cohort", cohort, cohort.labeled, p, model.method)]
-    return replace(_evaluation(cohort, p, "", folds, parts), notes=(UNKNOWN_PATIENTS,))
+    found = _evaluation(cohort, p, "", folds, parts, model.prevalence if weighted else None)
+    return replace(found, notes=(UNKNOWN_PATIENTS,))
 
 
 def site_folds(cohort: Cohort, column: str) -> dict[str, tuple[np.ndarray, np.ndarray]]:
@@ -101,6 +106,7 @@ def site_folds(cohort: Cohort, column: str) -> dict[str, tuple[np.ndarray, np.nd
 def hold_out(cohort: Cohort, method: Method, column: str) -> Evaluation:
     """Predict each of `cohort.sites` from the other patients."""
     folds = []
+    given = method.shares(method.training(cohort)) if method.prevalence else None
     for name, (own, others) in site_folds(cohort, column).items():
         rest = cohort.only(others)
         if scarce := rest.scarce_classes:
@@ -111,7 +117,7 @@ def hold_out(cohort: Cohort, method: Method, column: str) -> Evaluation:
         folds.append(Fold(name, TrainedModel.train(rest, method), own))
     p = _p_values(cohort, folds)
     parts = [_part(fold.name, cohort, fold.exams & cohort.labeled, p, method) for fold in folds]
-    return _evaluation(cohort, p, column, folds, parts)
+    return _evaluation(cohort, p, column, folds, parts, given)
 
 
 def quartiles(traits: dict[str, np.ndarray], owners: np.ndarray) -> dict[str, tuple[float, ...]]:
@@ -130,10 +136,24 @@ def _p_values(cohort: Cohort, folds: list[Fold]) -> np.ndarray:
     return p
 
 
+def _probabilities(cohort: Cohort, folds: list[Fold], p: np.ndarray) -> Probabilities:
+    tables = np.empty((3, *p.shape))
+    for fold in folds:
+        own = fold.exams[cohort.labeled]
+        tables[:, own] = fold.model.probabilities(p[own])
+    return Probabilities(*tables)
+
+
 def _evaluation(
-    cohort: Cohort, p: np.ndarray, column: str, folds: list[Fold], parts: list[Part]
+    cohort: Cohort,
+    p: np.ndarray,
+    column: str,
+    folds: list[Fold],
+    parts: list[Part],
+    prevalence: np.ndarray | None,
 ) -> Evaluation:
-    method, truth = folds[0].model.method, truth_of(cohort)
+    method, truth = folds[0].model.method, truth_of(cohort, cross_validated=bool(column))
+    probabilities = _probabilities(cohort, folds, p)
     scores = np.full(len(cohort.exams), np.nan)
     if method.semi_supervised:
         for fold in folds:
@@ -145,7 +165,9 @@ def _evaluation(
         cohort=cohort,
         method=method,
         p=p,
+        probabilities=probabilities,
         metrics=truth.metrics(p),
+        forecast=forecast(truth, p, probabilities.value, prevalence),
         scores=scores,
         confounders=confounders.check(cohort),
         trajectories=trajectories,
@@ -157,8 +179,9 @@ def _evaluation(
 def _part(name: str, cohort: Cohort, exams: np.ndarray, p: np.ndarray, method: Method) -> Part:
     """Some labeled exams of a cohort. `p` has a row for every labeled exam."""
     own = cohort.only(exams)
+    truth = truth_of(own, cross_validated=False)
     traits = own.predictors.numeric_covariates(own.values) | dict(own.clinical)
-    return _summary(name, truth_of(own), p[exams[cohort.labeled]], traits, own.owners, method)
+    return _summary(name, truth, p[exams[cohort.labeled]], traits, own.owners, method)
 
 
 def _training_part(model: TrainedModel) -> Part:
@@ -166,8 +189,7 @@ def _training_part(model: TrainedModel) -> Part:
     each = firsts(training.exams)
     truth = Truth(model.classes, training.positive, training.labels[each], training.patients[each])
     traits = training.predictors.numeric_covariates(training.values) | dict(model.clinical)
-    p = model.classifier.leave_one_out()[each]
-    return _summary("training cohort", truth, p, traits, training.exams, model.method)
+    return _summary("training cohort", truth, model.held_out, traits, training.exams, model.method)
 
 
 def _summary(

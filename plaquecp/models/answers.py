@@ -7,6 +7,7 @@ import numpy as np
 from pandas import DataFrame
 
 from plaquecp.columns import Row
+from plaquecp.conformal.probabilities import Probabilities
 from plaquecp.prediction import Prediction
 
 UNLIKE = "unlike every class, so the prediction is a guess"
@@ -23,6 +24,10 @@ class Answer:
     credibility: float | None = None
     prediction_set: tuple[str, ...] = ()
     p: Mapping[str, float] = field(default_factory=dict)
+    probability: Mapping[str, float] = field(default_factory=dict)
+    """Of each label, at the model's prevalence."""
+    probability_range: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """Its 95% interval, where there are two classes."""
     score: float | None = None
     """The semi-supervised SVM's decision value."""
     resembles: str = ""
@@ -41,11 +46,14 @@ class Answer:
         return "; ".join((UNLIKE, *self.notes) if self.unlike else self.notes)
 
 
-def conformal_answers(classes: Sequence[str], p: np.ndarray, confidence: float) -> list[Answer]:
+def conformal_answers(
+    classes: Sequence[str], p: np.ndarray, probabilities: Probabilities, confidence: float
+) -> list[Answer]:
     """An answer, as yet without an id, for each row of p-values."""
     names = np.array(classes)
     found = Prediction(names, p)
     columns = found.forced, found.confidence, found.credibility, found.sets(confidence), p
+    ranged = classes if len(classes) == 2 else ()
     return [
         Answer(
             prediction=str(forced),
@@ -53,14 +61,19 @@ def conformal_answers(classes: Sequence[str], p: np.ndarray, confidence: float) 
             credibility=float(credible),
             prediction_set=tuple(names[members].tolist()),
             p=dict(zip(classes, values.tolist(), strict=True)),
+            probability=dict(zip(classes, chances.tolist(), strict=True)),
+            probability_range={c: (float(low[n]), float(high[n])) for n, c in enumerate(ranged)},
         )
-        for forced, sure, credible, members, values in zip(*columns, strict=True)
+        for forced, sure, credible, members, values, chances, low, high in zip(
+            *columns, *probabilities, strict=True
+        )
     ]
 
 
 def answers_frame(
     answers: Iterable[Answer],
     classes: Sequence[str],
+    positive: str | None,
     *,
     labeled: bool = False,
     scored: bool = False,
@@ -77,7 +90,11 @@ def answers_frame(
             "credibility": answer.credibility,
             "prediction_set": "|".join(answer.prediction_set),
             **{f"p_{label}": answer.p.get(label) for label in classes},
+            **{f"probability_{label}": answer.probability.get(label) for label in classes},
         }
+        if positive is not None and len(classes) == 2:
+            low, high = answer.probability_range.get(positive, (None, None))
+            cells |= {f"probability_{positive}_low": low, f"probability_{positive}_high": high}
         if scored:
             cells |= {
                 name: getattr(answer, name) for name in ("score", "resembles", "score_change")

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from plaquecp.cohort.cohort import Cohort
+from plaquecp.cohort.exams import firsts
 from plaquecp.cohort.names import listed
 from plaquecp.cohort.predictors import Predictors
 from plaquecp.conformal.classifier import ConformalClassifier
 from plaquecp.conformal.plain import plain_leave_one_out
+from plaquecp.conformal.probabilities import Probabilities, class_shares, held_out_probabilities
 from plaquecp.conformal.registry import MEASURES
 from plaquecp.errors import InputError
 
@@ -49,6 +51,8 @@ class Method:
     standardize: bool = True
     pca: float | None = None
     inductive_above: int = 1000
+    prevalence: Mapping[str, float] = field(default_factory=dict)
+    """The share of some classes that probabilities are for. No label means the positive class."""
 
     def __post_init__(self) -> None:
         if self.name not in MEASURES:
@@ -104,6 +108,22 @@ class Method:
             plaques=training.exams,
             unlabeled=training.pool if len(training.pool) else None,
         )
+
+    def shares(self, training: Training) -> np.ndarray:
+        """The prevalence of each class: as given, or else as in training."""
+        if "" in self.prevalence and training.positive is None:
+            raise InputError(
+                f"Say which class --prevalence is of, like {training.classes[-1]}=0.1."
+            )
+        given = {label or training.positive: share for label, share in self.prevalence.items()}
+        labels = training.labels[firsts(training.exams)]
+        return class_shares(given, training.classes, np.bincount(labels) / len(labels))
+
+    def held_out_probabilities(self, training: Training, p: np.ndarray) -> Probabilities:
+        """From the held-out p-values of each exam."""
+        each = firsts(training.exams)
+        cases = training.labels[each], training.patients[each]
+        return held_out_probabilities(p, *cases, self.shares(training))
 
     def plain_calls(self, training: Training) -> np.ndarray:
         """The class that the classifier under the measure gives each row, its patient held out."""

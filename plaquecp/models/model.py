@@ -2,6 +2,7 @@
 
 from collections import ChainMap
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -19,6 +20,7 @@ from plaquecp.cohort.request import Request
 from plaquecp.cohort.table import Table, TableSource, read_columns
 from plaquecp.columns import FAMILIES
 from plaquecp.conformal.classifier import ConformalClassifier
+from plaquecp.conformal.probabilities import Calibrator, Probabilities
 from plaquecp.errors import InputError
 from plaquecp.hashing import row_keys
 from plaquecp.models.answers import Answer, conformal_answers
@@ -84,6 +86,31 @@ class TrainedModel:
     @cached_property
     def classifier(self) -> ConformalClassifier:
         return self.method.fit(self.training)
+
+    @cached_property
+    def held_out(self) -> np.ndarray:
+        """The p-values of each training exam, its patient held out. The model file keeps them."""
+        return self.classifier.leave_one_out()[firsts(self.training.exams)]
+
+    @property
+    def prevalence(self) -> np.ndarray:
+        """The share of each class that the probabilities are for."""
+        return self.method.shares(self.training)
+
+    def at(self, prevalence: Mapping[str, float]) -> "TrainedModel":
+        """The same model for another `Method.prevalence`, if one is given."""
+        if not prevalence:
+            return self
+        method = replace(self.method, prevalence=prevalence)
+        method.shares(self.training)  # Refuses what does not suit the classes.
+        self.classifier, self._calibrator  # noqa: B018 - Fitted once, for both models.
+        model = copy(self)
+        vars(model)["method"] = method
+        return model
+
+    def probabilities(self, p: np.ndarray) -> Probabilities:
+        """Of new cases with these p-values."""
+        return self._calibrator.probabilities(p, self.prevalence)
 
     def table(self, features: TableSource, sheet: "TableSource | None" = None) -> Table:
         """New cases, and maybe a sheet of their covariates, with columns named as in training."""
@@ -234,7 +261,7 @@ class TrainedModel:
         if not sure.all():
             values, owners = values[sure[owners]], owners[sure[owners]]
         p = self.p_values(values, owners)
-        conformal = iter(conformal_answers(self.classes, p, confidence))
+        conformal = iter(conformal_answers(self.classes, p, self.probabilities(p), confidence))
         answers = []
         # A small class allows no less.
         low = np.maximum(1 - confidence, self.classifier.smallest_p_) + 1e-12
@@ -259,6 +286,11 @@ class TrainedModel:
             )
             for place, (a, s) in enumerate(zip(answers, scores.tolist(), strict=True))
         ]
+
+    @cached_property
+    def _calibrator(self) -> Calibrator:
+        training, each = self.training, firsts(self.training.exams)
+        return Calibrator.fit(self.held_out, training.labels[each], training.patients[each])
 
     @cached_property
     def scorer(self) -> Pipeline:

@@ -83,6 +83,7 @@ def write_model(model: TrainedModel, file: BinaryIO) -> None:
             f"The model would pass the limit of {MAX_BYTES >> 20} MB. "
             "Train on fewer cases, or on fewer columns with --features."
         )
+    arrays["held_out"] = model.held_out
     members = {_DESCRIPTION: msgspec.json.format(msgspec.json.encode(description), indent=1)}
     members |= {f"{name}.f64": array.astype(_NUMBER).tobytes() for name, array in arrays.items()}
     with zipfile.ZipFile(file, "w") as archive:
@@ -163,6 +164,13 @@ def _model(archive: zipfile.ZipFile, about: Description) -> TrainedModel:
         about.simulated,
     )
     model.classifier  # noqa: B018 - Fitting checks the parameters, while the file can be named.
+    model.prevalence  # noqa: B018
+    if "held_out.f64" in archive.namelist():  # Otherwise they are worked out when needed.
+        p = array("held_out", len(classes))
+        _require(
+            len(p) == len(set(exams)) and bool(((p > 0) & (p < 1.001)).all()), "wrong p-values"
+        )
+        vars(model)["held_out"] = p
     return model
 
 

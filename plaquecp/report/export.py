@@ -24,6 +24,8 @@ def as_json(result: Evaluation | PaperTables) -> str:
         "confounders": result.confounders,
         "notes": cohort.notes + result.notes,
     }
+    if isinstance(result, Evaluation):
+        document |= vars(result.forecast)
     if isinstance(result, Evaluation) and (outside := result.external):
         document["external"] = {
             "hold_out": outside.column or None,

@@ -19,6 +19,7 @@ from plaquecp.models.method import Method
 from plaquecp.models.model import TrainedModel
 from plaquecp.models.scores import resembled
 from plaquecp.report import external
+from plaquecp.report.forecast import forecast_rows, model_prevalence, study_prevalence
 from plaquecp.report.layout import aligned, estimate_text
 from plaquecp.stats.intervals import Estimate
 
@@ -40,6 +41,8 @@ def evaluation_text(result: Evaluation) -> str:
         paragraphs([*cohort_lines(cohort, method), method_line(method)]),
         f"{external.design(result.external)} (95% intervals)\n" + _discrimination(rivals),
         *(f"Prediction sets of {name}\n{_levels(metrics)}" for name, metrics in rivals.items()),
+        f"Probabilities and predictive values\n{aligned(forecast_rows(result.forecast))}",
+        paragraphs([study_prevalence(result)]),
     ]
     if outside := result.external:
         table = aligned(external.side_by_side(outside))
@@ -111,7 +114,8 @@ def model_text(model: TrainedModel) -> str:
     classes = ", ".join(f"{size:,} {name}" for name, size in zip(model.classes, sizes, strict=True))
     cases = counted(sum(sizes), "simulated case" if model.simulated else "case")
     predictors = _predictors_line(training.predictors, model.recipe is not None)
-    return paragraphs([f"A model of {cases}: {classes}", predictors, method_line(model.method)])
+    lines = [f"A model of {cases}: {classes}", predictors, method_line(model.method)]
+    return paragraphs([*lines, model_prevalence(model)])
 
 
 def _predictors_line(predictors: Predictors, by_family: bool) -> str:

@@ -1,0 +1,58 @@
+"""Probabilities in words and tables, for the terminal and the pages."""
+
+from plaquecp.evaluation.evaluate import Evaluation
+from plaquecp.evaluation.forecast import Forecast
+from plaquecp.models.model import TrainedModel
+from plaquecp.report.layout import estimate_text
+from plaquecp.stats.intervals import Estimate
+
+_OTHERWISE = "For another population, or after a case-control study, give --prevalence."
+
+
+def model_prevalence(model: TrainedModel) -> str:
+    """For which cases a model's probabilities hold."""
+    shares = dict(zip(model.classes, model.prevalence, strict=True))
+    text = f"Probabilities hold where {_shares(shares, model.training.positive)}"
+    if model.method.prevalence:
+        return f"{text}, the prevalence that was given."
+    return f"{text}, as in training. {_OTHERWISE}"
+
+
+def study_prevalence(result: Evaluation) -> str:
+    """For which cases a result's probabilities and predictive values hold."""
+    shares = _shares(result.forecast.prevalence, result.cohort.positive)
+    if result.forecast.prevalence_given:
+        return f"These figures hold where {shares}: cases are weighted to the prevalence given."
+    here = f"In this study {shares}, and these figures hold for that prevalence."
+    if not result.external:
+        return f"{here} {_OTHERWISE}"
+    if result.external.column:
+        return f"{here} Each probability takes the prevalence of the cases that its model learned."
+    return f"{here} {model_prevalence(result.external.folds[0].model)}"
+
+
+def forecast_rows(found: Forecast) -> list[list[str]]:
+    """A table with a column for each class that is judged."""
+    columns = [_cells(found, label) for label in found.calibration]
+    return [["", *found.calibration], *([row, *(c[row] for c in columns)] for row in columns[0])]
+
+
+def _cells(found: Forecast, label: str) -> dict[str, str]:
+    fit, values = found.calibration[label], found.predictive_values[label]
+    return {
+        "Brier score": estimate_text(fit.brier, ".3f"),
+        "Brier score of the prevalence alone": f"{fit.brier_of_prevalence:6.3f}",
+        "calibration slope (1 is ideal)": _coefficient(fit.slope),
+        "calibration intercept (0 is ideal)": _coefficient(fit.intercept),
+        "positive predictive value": estimate_text(values.positive),
+        "negative predictive value": estimate_text(values.negative),
+    }
+
+
+def _coefficient(found: Estimate) -> str:
+    return estimate_text(found, "z.2f").replace("no cases", "undefined")
+
+
+def _shares(shares: dict[str, float], positive: str | None) -> str:
+    shown = [label for label in shares if len(shares) > 2 or label == positive]
+    return ", ".join(f"{100 * shares[label]:.3g}% of cases are {label}" for label in shown)
