@@ -61,6 +61,7 @@ class Model(Shown):
         confidence: float = 0.95,
         sheet: "TableSource | None" = None,
         uncertain: bool = False,
+        same_source: bool = False,
         prevalence: Prevalence = None,
         output: str | Path | None = None,
         report: str | Path | None = None,
@@ -78,6 +79,9 @@ class Model(Shown):
             The cases' covariates, patients and visits. By default, their case list.
         uncertain : bool
             For `s3vm`: the cases are like the unlabeled ones, so give scores only.
+        same_source : bool
+            You know that the cases come from the model's source. By default that is checked, and
+            cases that differ get no promise: a set of all labels, and no confidence.
         prevalence : float or dict, optional
             The positive class's share, or those of named classes, among cases like these. By
             default, probabilities are for the model's own.
@@ -92,6 +96,7 @@ class Model(Shown):
             A row for each case, in their order. One that cannot be predicted says why in `error`.
         """
         from plaquecp.report.forecast import model_prevalence
+        from plaquecp.report.sources import source_notes
         from plaquecp.report.text import answers_summary
 
         model, scans = self.trained.at(class_prevalence(prevalence)), ScanOptions(**options)
@@ -115,6 +120,7 @@ class Model(Shown):
             tell(cautions)
             if any(answer.probability for answer in answers):
                 log.info("%s", spelled(model_prevalence(model)))
+            tell(source_notes(answers))
             summary = spelled(answers_summary(answers, confidence))
             failed = [bool(answer.error) for answer in answers]
             frame = answers_frame(answers, *classes, scored=scored)

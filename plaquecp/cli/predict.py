@@ -36,6 +36,10 @@ def command(
             "--uncertain", help="s3vm: the cases are like the unlabeled ones; give scores only."
         ),
     ] = False,
+    same_source: Annotated[
+        bool,
+        Option("--same-source", help="Skip the check that cases come from the model's source."),
+    ] = False,
     prevalence: Prevalence = None,
     report: Annotated[
         Path | None, Option(metavar="DIR", help="Write a printable page for each case here.")
@@ -52,6 +56,7 @@ def command(
         confidence=confidence,
         sheet=sheet,
         uncertain=uncertain,
+        same_source=same_source,
         prevalence=prevalence,
         output=output or "-",
         report=report,

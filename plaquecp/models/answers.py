@@ -1,13 +1,14 @@
 """What is said of each case, and the table that holds it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from pandas import DataFrame
 
 from plaquecp.columns import Row
 from plaquecp.conformal.probabilities import Probabilities
+from plaquecp.models.checks import Check
 from plaquecp.prediction import Prediction
 
 UNLIKE = "unlike every class, so the prediction is a guess"
@@ -37,13 +38,24 @@ class Answer:
     """Of the event by the horizon. A model with a horizon gives this in place of all the above."""
     unlike: bool = False
     """Whether every class's p-value is low."""
+    check: Check | None = None
+    """Of a new case: whether it comes from the model's source."""
     notes: tuple[str, ...] = ()
     error: str = ""
 
     @property
     def remarks(self) -> str:
         """All that is noted of the case, in one line."""
-        return "; ".join((UNLIKE, *self.notes) if self.unlike else self.notes)
+        notes = UNLIKE if self.unlike else "", *self.notes, str(self.check or "")
+        return "; ".join(filter(None, notes))
+
+    def checked(self, check: Check) -> "Answer":
+        """With what was found of its source. Without a promise, only p-values and scores remain."""
+        if not check.voids_promise:
+            return replace(self, check=check)
+        kept = "id", "prediction", "credibility", "p", "score", "resembles", "score_change", "notes"
+        parts = {name: getattr(self, name) for name in kept}
+        return Answer(**parts, prediction_set=tuple(self.p), check=check)
 
 
 def conformal_answers(
@@ -99,6 +111,8 @@ def answers_frame(
             cells |= {
                 name: getattr(answer, name) for name in ("score", "resembles", "score_change")
             }
+        if not labeled:
+            cells["source_check"] = answer.check.kind if answer.check else ""
         cells |= {"notes": answer.remarks, "error": answer.error}
         return {name: np.nan if cell is None else cell for name, cell in cells.items()}
 

@@ -55,7 +55,7 @@ def test_an_answer_does_not_depend_on_its_batch(model, new):
 
 
 def test_no_rows_get_no_answers(model, new):
-    assert Model(model).predict(new[:0]).shape == (0, 13)
+    assert Model(model).predict(new[:0]).shape == (0, 14)
 
 
 def test_a_model_takes_tables_of_a_later_version(model, new, monkeypatch):

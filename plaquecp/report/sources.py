@@ -1,0 +1,24 @@
+"""What the terminal says of where cases come from, and of a model for one site."""
+
+from collections.abc import Sequence
+
+from plaquecp.cohort.names import counted, listed
+from plaquecp.models.answers import Answer
+
+_MOST_REASONS = 4
+
+
+def source_notes(answers: Sequence[Answer]) -> list[str]:
+    """Each finding of the check, with the rows that it is about."""
+    rows: dict[str, list[str]] = {}
+    for answer in answers:
+        rows.setdefault(str(answer.check or ""), []).append(answer.id)
+    rows.pop("", None)
+    findings = sorted(rows.items(), key=lambda finding: -len(finding[1]))
+    notes = [f"{listed(ids, 3)}: {words}." for words, ids in findings[:_MOST_REASONS]]
+    if refused := sum(bool(answer.check and answer.check.voids_promise) for answer in answers):
+        notes.append(
+            f"No promise is made for {refused:,} of {counted(len(answers), 'row')}; the notes "
+            "column says why. If you know that they are like the training cases, add --same-source."
+        )
+    return notes
