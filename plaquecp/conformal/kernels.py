@@ -50,7 +50,7 @@ EDITIONS = {
     ),
     3: (
         Family((1,), (0.5,), width=4, decorrelated=True),
-        Family((1,), (1,), bent=True),
+        Family((1, 2), (1,), bent=True),
         Family((1,), (0.1,), width=4, bent=True, decorrelated=True),
         Family((), (1,), width=1, joint=True),
         Family((), (1, 10)),
@@ -125,7 +125,9 @@ class _Fitted:
         self._members = self._parts(members)
         self._squares = list(map(_squares, self._members))
         count = len(self._members)
-        spans = [span for span in family.spans if span < count] + [count]
+        # A study with a reference is large: there each kernel is dear, and pairs add little.
+        limit = count if reference is None else min(count, 2)
+        spans = [span for span in family.spans if span < limit] + [count]
         sums = [parts for span in spans for parts in combinations(range(count), span)]
         self.terms = [(parts, penalty) for parts in sums for penalty in family.penalties]
 

@@ -47,7 +47,8 @@ class Ridge(Measure):
         )
         residuals = Residuals(starts, targets, duals, blocks).left_out()
         flat = residuals.reshape(1, targets.size, -1)
-        (weights,) = stack(flat, targets.size, (len(starts) - 1) * targets.shape[1])
+        sizes = np.array([[len(targets)], [len(starts) - 1]])
+        (weights,) = stack(flat, *targets.shape[1] * sizes)
         predict = kernels.predictor(np.moveaxis(duals * weights, -1, 0))
 
         @one_thread()
@@ -74,14 +75,14 @@ def runs(patients: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.r_[True, patients[1:] != patients[:-1], True])
 
 
-def stack(residuals: np.ndarray, count: int, independent: int) -> np.ndarray:
+def stack(residuals: np.ndarray, count: np.ndarray, independent: np.ndarray) -> np.ndarray:
     """Weights, none negative and 1 in sum, that make the mean of the regressions' residuals least.
 
     `residuals` is trials x values x regressions. Of a trial's values `count` are real, and the rest
     0. The fewer of them are `independent`, the more the weights are drawn toward equal ones.
     """
     size = residuals.shape[-1]
-    moments = residuals.mT @ residuals / count
+    moments = residuals.mT @ residuals / count[:, None, None]
     # w'Mw + (1 - sum w)² is least at a multiple of the answer. The diagonal makes that unique.
     pull = moments.diagonal(axis1=1, axis2=2).min(axis=1) / independent + 1e-9
     moments += pull[:, None, None] * np.eye(size)

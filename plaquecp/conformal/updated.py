@@ -7,6 +7,7 @@ not ranked among. The others and the new case stay exchangeable, and each kernel
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,8 @@ _PLENTY = 80
 """A class with fewer patients than this cannot spare any from its ranking."""
 _LEAST_REFERENCE = 64
 """Patients. Fewer give so coarse a picture of the features that it costs certainty."""
-_VALUES_AT_ONCE = 1_000_000
+_VALUES_AT_ONCE = 32_000
+"""Residuals per regression. So many stay in the cache."""
 
 Joiner = Callable[[np.ndarray], np.ndarray]
 """From the rows of new cases to the residuals of `Residuals.joined`."""
@@ -43,6 +45,7 @@ class Updated(Procedure):
         self._starts = runs(tickets[self._order])
         self._y = cases.y[self._order]
         self._codes = class_codes(self.preparation.n_classes)
+        self._at_once = max(_VALUES_AT_ONCE // (len(self._y) * self._codes.size), 1)
         self._joiner: tuple[int, Joiner] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -61,9 +64,10 @@ class Updated(Procedure):
         if self._joiner is None or self._joiner[0] != depth:
             self._joiner = depth, self._factored(reference, depth)
         join = self._joiner[1]
-        step = max(_VALUES_AT_ONCE // (len(self._y) * self._codes.size * 8), 1)
-        blocks = np.split(X, range(step, len(X), step))
-        return np.hstack([self._answers(join(block), self.peers, NEW) for block in blocks])
+        blocks = np.split(X, range(self._at_once, len(X), self._at_once))
+        return np.hstack(
+            [self._answers(join(rows), self.peers, np.full(len(rows), NEW)) for rows in blocks]
+        )
 
     @one_thread()
     def held_out(self) -> np.ndarray:
@@ -75,11 +79,12 @@ class Updated(Procedure):
             tested = waiting.copy() if reference is None else waiting & ~reference
             waiting &= ~tested
             for depth in np.unique(cases.pictures[tested]):
-                wanted = (tested & (cases.pictures == depth))[order]
+                plaques = order[(tested & (cases.pictures == depth))[order]]
                 kernels, _ = self._kernels(cases.features(order, depth), reference)
-                for run, residuals in self._rejoined(kernels, self._y, self._starts, wanted):
-                    plaques, patient = order[run][wanted[run]], cases.patient[order[run.start]]
-                    answers[:, plaques] = self._answers(residuals[wanted[run]], peers, patient, run)
+                trials = self._rejoined(kernels, self._y, self._starts, np.isin(order, plaques))
+                for some in np.split(plaques, range(self._at_once, len(plaques), self._at_once)):
+                    residuals = np.array(list(islice(trials, len(some))))
+                    answers[:, some] = self._answers(residuals, peers, cases.patient[some])
         return answers
 
     @cached_property
@@ -125,13 +130,13 @@ class Updated(Procedure):
         """The answer for one new plaque, with everything fitted anew on the bag that it joins."""
         kernels, _ = self._kernels(np.vstack([known, row]), None)
         y, starts = np.append(self._y, 0), np.append(self._starts, len(known) + 1)
-        ((run, residuals),) = self._rejoined(kernels, y, starts, np.arange(len(y)) == len(known))
-        return self._answers(np.delete(residuals, run, axis=2), self.peers, NEW)
+        (residuals,) = self._rejoined(kernels, y, starts, np.arange(len(y)) == len(known))
+        return self._answers(np.delete(residuals, -2, axis=1)[None], self.peers, np.array([NEW]))
 
     def _rejoined(
         self, kernels: Kernels, y: np.ndarray, starts: np.ndarray, wanted: np.ndarray
-    ) -> Iterator[tuple[slice, np.ndarray]]:
-        """For each patient with a `wanted` plaque, its run and `Residuals.rejoined`."""
+    ) -> Iterator[np.ndarray]:
+        """For each `wanted` plaque, the residuals if it were the only one of its patient."""
         tested = np.logical_or.reduceat(wanted, starts[:-1])
         needed, targets = np.flatnonzero(tested.repeat(np.diff(starts))), self._codes[y]
         fits, rows = [], np.empty((kernels.count, len(needed), len(y)))
@@ -142,22 +147,19 @@ class Updated(Procedure):
         for start, stop in zip(starts[:-1][tested], starts[1:][tested], strict=True):
             run, own_rows = slice(start, stop), rows[:, done : done + stop - start]
             done += stop - start
-            yield run, residuals.rejoined(run, own_rows, self._codes)
+            yield from residuals.rejoined(run, own_rows, self._codes)[wanted[run]]
 
-    def _answers(
-        self, residuals: np.ndarray, peers: Peers, patient: int, run: slice = slice(0)
-    ) -> np.ndarray:
-        """Stack the regressions of each trial, and rank its last case. `run` is held out."""
+    def _answers(self, residuals: np.ndarray, peers: Peers, patients: np.ndarray) -> np.ndarray:
+        """Stack the regressions of each trial, and rank its last case, which is of `patients`."""
         cases, labels, members, targets, regressions = residuals.shape
         flat = residuals.reshape(cases * labels, -1, regressions)
-        patients = self.cases.n_patients + (patient == NEW)
-        plaques = members - len(self._y[run])
-        weights = stack(flat, plaques * targets, patients * targets)
+        others = self.cases.patient[self._order] != patients[:, None]
+        sizes = np.array([others.sum(axis=1) + 1, self.cases.n_patients + (patients == NEW)])
+        weights = stack(flat, *targets * sizes.repeat(labels, axis=1))
         stacked = (flat @ weights[:, :, None]).reshape(cases, labels, members, targets)
         known = strangeness(self._codes[self._y] - stacked[:, :, :-1])
         known = known[:, :, np.arange(members - 1), self._y]
         new = strangeness(self._codes - stacked[:, :, -1]).diagonal(axis1=1, axis2=2)
-        as_strange = known >= tie_floor(new)[:, :, None]
-        as_strange[:, :, run] = False
+        as_strange = (known >= tie_floor(new)[:, :, None]) & others[:, None]
         weight = np.einsum("clm,rml->rcl", as_strange, peers.weights[:, self._order])
-        return np.array([peers.p_values(weight, patient), new])
+        return np.array([peers.p_values(weight, patients), new])

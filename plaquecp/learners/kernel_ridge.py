@@ -5,6 +5,8 @@ from itertools import pairwise
 import numpy as np
 from scipy.linalg import blas, lapack
 
+from plaquecp.compiled import kernel
+
 
 class KernelRidge:
     """Fits any targets on one kernel, with `ridge` added to its diagonal.
@@ -17,8 +19,8 @@ class KernelRidge:
         self._ridge = ridge
         penalized = np.array(gram.T, order="F")
         np.fill_diagonal(penalized, gram.diagonal() + ridge)
-        factor, _ = lapack.dpotrf(penalized, lower=True, overwrite_a=True)
-        self._root, _ = lapack.dtrtri(factor, lower=True, overwrite_c=True)  # A = root' root
+        factor, _ = lapack.dpotrf(penalized, overwrite_a=True)
+        self._root, _ = lapack.dtrtri(factor, overwrite_c=True)  # Upper, and A = root root'.
         self._sums = self._inverse_times(np.ones((len(gram), 1)))[:, 0]
         self._shares = self._sums / self._sums.sum()
 
@@ -32,7 +34,7 @@ class KernelRidge:
 
     def rows(self, cases: np.ndarray) -> np.ndarray:
         """Some rows of P."""
-        rows = blas.dtrmm(1, self._root, self._root[:, cases], lower=True, trans_a=True).T
+        rows = blas.dtrmm(1, self._root, self._root[cases].T, overwrite_b=True).T
         rows -= np.outer(self._shares[cases], self._sums)
         return rows
 
@@ -40,9 +42,9 @@ class KernelRidge:
         """The blocks on P's diagonal that run from each of `starts` to the next, laid flat."""
         root, sums, shares = self._root, self._sums, self._shares
         if len(starts) > len(root):
-            return np.einsum("ij,ij->j", root, root) - sums * shares
+            return np.einsum("ij,ij->i", root, root) - sums * shares
         runs = (slice(*ends) for ends in pairwise(starts))
-        blocks = [root[:, run].T @ root[:, run] - sums[run, None] * shares[run] for run in runs]
+        blocks = [root[run] @ root[run].T - sums[run, None] * shares[run] for run in runs]
         return np.concatenate(blocks, axis=None)
 
     def border(self, columns: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -57,8 +59,20 @@ class KernelRidge:
 
     def _inverse_times(self, columns: np.ndarray) -> np.ndarray:
         root = self._root
-        if columns.shape[1] == 1:  # The routine for matrices would first copy the factor.
-            half = blas.dtrmv(root, columns[:, 0], lower=True)
-            return blas.dtrmv(root, half, lower=True, trans=True)[:, None]
-        half = blas.dtrmm(1, root, columns, lower=True)
-        return blas.dtrmm(1, root, half, lower=True, trans_a=True, overwrite_b=True)
+        if columns.shape[1] == 1:
+            return _one_pass(root.T, columns.ravel())[:, None]
+        half = blas.dtrmm(1, root, columns, trans_a=True)
+        return blas.dtrmm(1, root, half, overwrite_b=True)
+
+
+@kernel
+def _one_pass(lower: np.ndarray, x: np.ndarray) -> np.ndarray:
+    """`lower.T @ lower @ x`, reading each row once: memory sets the pace for a single case."""
+    product = np.zeros(len(x))
+    for i in range(len(x)):
+        row, total = lower[i], 0.0
+        for j in range(i + 1):
+            total += row[j] * x[j]
+        for j in range(i + 1):
+            product[j] += row[j] * total
+    return product

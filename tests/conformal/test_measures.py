@@ -153,8 +153,6 @@ def ridge_kernels(X, edition):
         return np.exp(-squares / np.trace(inverse @ covariance) / 4)
 
     def each_pair_and_all(a, b, c):
-        if edition == 3:
-            return [a, b, c, a + b + c]
         return [a, b, c, a + b, a + c, b + c, a + b + c]
 
     plain = np.split(norm.ppf(rankdata(X, axis=0) / (len(X) + 1)), 3, axis=1)
@@ -164,9 +162,9 @@ def ridge_kernels(X, edition):
         kernels = [*wide, wide.sum(0), *each_pair_and_all(*map(linear, plain))[3:], joint]
         return [(K, p) for K in kernels for p in (0.1, 1)]
     bent = [np.c_[expit(3 * z - 2.1), expit(3 * z + 2.1)] for z in plain]
-    both = list(map(decorrelated, bent))
+    both, wide = list(map(decorrelated, bent)), each_pair_and_all(*map(decorrelated, plain))
     return [
-        *((K, 0.5) for K in each_pair_and_all(*map(decorrelated, plain))),
+        *((K, 0.5) for K in (wide if edition == 2 else wide[:3] + wide[-1:])),
         *((K, 1) for K in each_pair_and_all(*map(linear, bent))),
         *((K, 0.1) for K in [*both, sum(both)]),
         (np.exp(-squares.mean(0)), 1),
