@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 
 from plaquecp import ConformalClassifier
 from plaquecp.conformal.knn import KNN
+from tests.conformal.designs import DESIGNS, error_rates
 from tests.conformal.simulated import both_modes, every_measure
 
 LEVEL = 0.2  # In a hundred cases, a breach shows better here than at 0.05.
@@ -89,6 +90,17 @@ def within_bounds(p, level=LEVEL):
 def test_fresh_cases_keep_the_error_rate(scenario, measure, above):
     p = true_p_values(ConformalClassifier(measure, inductive_above=above), scenario)
     assert [within_bounds(p, level) for level in (0.05, 0.2, 0.5)] == [True] * 3
+
+
+@both_modes
+@pytest.mark.parametrize("measure", ["ridge", KNN(k=3), "svm"], ids=str)
+@pytest.mark.parametrize("design", DESIGNS)
+def test_each_class_keeps_its_error_over_patients_and_over_cases(design, measure, above):
+    """`benchmarks/guarantee.py` does this for every measure, and in more studies."""
+    model = ConformalClassifier(measure, inductive_above=above)
+    patients, new = (30, 4) if (measure, above) == ("ridge", 1000) else (60, 40)
+    rates, spread = error_rates(model, design, patients, 20, new, LEVEL)
+    assert (rates <= LEVEL + 3 * spread).all()
 
 
 def test_the_error_is_5_percent_at_95_percent_confidence():
