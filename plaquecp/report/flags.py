@@ -9,14 +9,22 @@ from plaquecp.features.clinical import NO_SCALE
 from plaquecp.features.registry import Features
 from plaquecp.features.undefined import NO_LUMEN
 from plaquecp.pipeline.prepare import Prepared
+from plaquecp.preprocess.nearest import widened
+from plaquecp.scan import Region, Scan
 
 Flags = dict[str, str]
 """Each finding in a few words that are the same for every case, and maybe a detail."""
 
+NO_EDGE = "Outline follows no edge in the scan"
 FEW_PIXELS = 200
 CLIPPED_SHARE = 0.2
 ODD_SIZE = 4
 """Robust standard deviations from the study's median, of the logarithm of the area."""
+LEAST_ALIGNMENT = 0.1
+LEAST_CONTRAST = 0.4
+
+_SIDE, _BLUR, _RING = 48, 1.5, 8
+"""An outline is judged at the area of a square of this side, so that its size plays no part."""
 
 
 def flags_of(prepared: Prepared, features: Features) -> Flags:
@@ -37,6 +45,7 @@ def flags_of(prepared: Prepared, features: Features) -> Flags:
         ("Calipers or lettering left out", marked > 0, f"{100 * marked:.2g}% of the plaque"),
         ("Outline in pieces", pieces > 1, str(pieces)),
         ("Outline reaches the scan's edge", drawn and at_edge, ""),
+        (NO_EDGE, drawn and area >= FEW_PIXELS and follows_no_edge(scan, region), ""),
         ("Very few pixels", area < FEW_PIXELS, str(area)),
         ("One gray level only", levels.min() == levels.max(), ""),
         ("Much is pure white", white > CLIPPED_SHARE, f"{white:.0%}"),
@@ -48,6 +57,40 @@ def flags_of(prepared: Prepared, features: Features) -> Flags:
         ("Lossy compression", scan.lossy, ""),
     )
     return {name: detail for name, holds, detail in checks if holds}
+
+
+def follows_no_edge(scan: Scan, region: Region) -> bool:
+    """Whether the scan neither changes across an outline nor differs between its two sides.
+
+    A plaque is brighter than the lumen and darker than the wall, so the direction of a change is
+    ignored. So is the grain that all tissue has along the skin, which any flat outline would fit.
+    """
+    shrink = min(1, _SIDE / np.sqrt(np.count_nonzero(region.mask)))
+    window = widened(region.box, round(2 * _RING / shrink), scan.shape)
+    gray, mask = scan.gray(window).astype(np.float32), region.within(window).astype(np.float32)
+    size = [max(2, round(shrink * side)) for side in mask.shape[::-1]]
+    gray, mask = (cv2.resize(each, size, interpolation=cv2.INTER_AREA) for each in (gray, mask))
+    # The root keeps bright echoes from outweighing the faint edge of a dark plaque.
+    gray, mask = (cv2.GaussianBlur(each, (0, 0), _BLUR) for each in (np.sqrt(gray.clip(0)), mask))
+    inside = mask > 0.5
+    ring = cv2.dilate(inside.view(np.uint8), None, iterations=_RING).view(bool) & ~inside
+    if not (inside.any() and ring.any()):
+        return False
+    change, border = _undirected_gradient(gray), _undirected_gradient(mask)
+    grain = np.average(change, weights=abs(border))
+    alignment = ((change - grain) * border.conj()).real.sum()
+    contrast = abs(gray[inside].mean() - gray[ring].mean())
+    return bool(
+        alignment <= LEAST_ALIGNMENT * abs(change * border).sum()
+        and contrast <= LEAST_CONTRAST * gray[inside | ring].std()
+    )
+
+
+def _undirected_gradient(picture: np.ndarray) -> np.ndarray:
+    """Complex, with its angle doubled, so that opposite directions are equal."""
+    down, across = np.gradient(picture)
+    gradient = across + 1j * down
+    return np.asarray(gradient**2 / (abs(gradient) + 1e-9))
 
 
 def odd_sizes(areas: Sequence[float]) -> np.ndarray:

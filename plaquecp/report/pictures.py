@@ -1,4 +1,4 @@
-"""Pictures of a plaque and its margin. Scans carry names at their edges, so no more is shown."""
+"""Pictures of a plaque and its surroundings. Scans carry names at their edges, so those stay out."""
 
 import io
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from plaquecp.preprocess.depth import full_scale
 from plaquecp.preprocess.nearest import grown, widened
 from plaquecp.preprocess.normalize import to_8_bits
 from plaquecp.report.page import data_url
-from plaquecp.scan import Box, Region, Scan
+from plaquecp.scan import Box, Region, Scale, Scan
 from plaquecp.settings import Settings
 
 MARGIN = 0.1
@@ -24,6 +24,8 @@ MARGIN = 0.1
 MARGIN_PIXELS = (6, 24)
 EDGE = 0.1
 """The share of a scan, on each side, in which nothing but outlined plaque is shown."""
+OVERVIEW_EDGE = 0.15
+"""The same away from the plaque, where more is shown than its margin."""
 WIDE_EDGE = 0.2
 """The same where the outline may hold lettering itself. Nothing at all is shown there."""
 
@@ -34,26 +36,28 @@ _LAYER = ((255, 255, 255), (28, 37, 48))
 
 @dataclass(frozen=True)
 class Pictures:
-    """Views of one plaque, all of one size and place."""
+    """Views of one plaque. All but the overview are of one size and place."""
 
     images: dict[str, Image.Image]
-    """`scan`; and if it was measured `colored`, and `L`, `M` and `H` where asked for."""
+    """`scan`; and if it was measured `colored`, and `overview`, `L`, `M` and `H` if asked for."""
     width_mm: float | None
     middle_only: bool
 
     def urls(self) -> dict[str, str]:
-        found = {}
-        for name, image in self.images.items():
-            file, kind = io.BytesIO(), "png" if image.mode == "P" else "jpeg"
-            image.save(file, kind, quality=80, subsampling=0, compress_level=3)
-            found[name] = data_url(file.getvalue(), kind)
-        return found
+        return {name: _url(image) for name, image in self.images.items()}
 
 
 def pictures_of(
-    prepared: Prepared, settings: Settings, size: tuple[int, int], with_layers: bool = False
+    prepared: Prepared,
+    settings: Settings,
+    size: tuple[int, int],
+    with_layers: bool = False,
+    overview: tuple[int, int] | None = None,
 ) -> Pictures | None:
-    """The views, fitted into `size` (width, height). None where no plaque is there to crop to."""
+    """The views, fitted into `size` (width, height). None where no plaque is there to crop to.
+
+    `overview` is the size of a view of the scan's inner part, which shows where the outline lies.
+    """
     row, scan, region, plaque = prepared.row, prepared.scan, prepared.region, prepared.plaque
     if scan is None or region is None:
         return None
@@ -61,29 +65,26 @@ def pictures_of(
         region = grown(region, settings.outline_grow_px, scan.shape)
     middle_only = row["outline"] in ("whole", "nonzero") or _takes_in_edges(region, scan)
     window = _window(region, scan, middle_only)
-    if not (mask := region.within(window)).any():
+    if not region.within(window).any():
         return None
     scale = (float(row["px_per_mm"] or 1), float(row["px_per_mm_down"] or 1)) if plaque else (1, 1)
-    extent = np.divide(mask.shape[::-1], scale)
-    width, height = np.maximum(1, (extent * min(size / extent)).round()).astype(int).tolist()
-    frame = _Frame(window, region, (width, height))
-
-    pixels = _levels(prepared, scan, window, settings)
-    harmless = np.zeros(scan.shape, bool)
-    harmless[_inner(scan, EDGE)] = row["outline"] != "cut-out"
-    pixels[~(mask | harmless[window])] = _BACKDROP
-    view = frame.fitted(pixels)
-    outline = frame.fitted(mask.view(np.uint8) * np.uint8(255)) > 127
-    line = _line_around(outline)
-    view[line] = _OUTLINE
-    if plaque and plaque.lumen_edge is not None and plaque.lumen_edge.any():
-        reach = np.ones((5, 5), np.uint8)
-        near = frame.placed(cv2.dilate(plaque.lumen_edge.view(np.uint8), reach))
-        view[line & (cv2.dilate(near, reach, iterations=2) > 0)] = _LUMEN_SIDE
-    images = {"scan": Image.fromarray(view)}
+    is_cutout = row["outline"] == "cut-out"
+    harmless = _marked(scan, window) & _marked(scan, _inner(scan, EDGE)) & (not is_cutout)
+    frame = _Frame.of(window, region, scale, size)
+    images = {"scan": _outlined(prepared, scan, frame, harmless, settings)}
     if plaque:
         images |= _measured(plaque, frame, settings, with_layers)
-    return Pictures(images, float(extent[0]) if plaque and plaque.px_per_mm else None, middle_only)
+    if overview and not (middle_only or is_cutout):
+        inner = _inner(scan, OVERVIEW_EDGE)
+        rows, columns = (
+            slice(min(a.start, b.start), max(a.stop, b.stop))
+            for a, b in zip(inner, window, strict=True)
+        )
+        wide = _Frame.of((rows, columns), region, scale, overview)
+        view = _outlined(prepared, scan, wide, harmless | _marked(scan, inner), settings)
+        images = {"overview": view, **images}
+    width_mm = (window[1].stop - window[1].start) / scale[0]
+    return Pictures(images, width_mm if plaque and plaque.px_per_mm else None, middle_only)
 
 
 def color_key(settings: Settings) -> list[tuple[str, str]]:
@@ -104,6 +105,12 @@ class _Frame:
     region: Region
     size: tuple[int, int]
 
+    @classmethod
+    def of(cls, window: Box, region: Region, scale: Scale, most: tuple[int, int]) -> "_Frame":
+        extent = np.divide([side.stop - side.start for side in window[::-1]], scale)
+        width, height = np.maximum(1, (extent * min(most / extent)).round()).astype(int).tolist()
+        return cls(window, region, (width, height))
+
     def fitted(self, pixels: np.ndarray) -> np.ndarray:
         far_larger = pixels.shape[1] > 1.5 * self.size[0]
         how = cv2.INTER_AREA if far_larger else cv2.INTER_LINEAR
@@ -119,6 +126,29 @@ class _Frame:
             step = np.floor((at - own.start) / (own.stop - own.start) * length)
             places.append(step.clip(-1, length).astype(int) + 1)
         return np.pad(layer, 1).take(places[0], axis=0).take(places[1], axis=1)
+
+
+def _url(image: Image.Image) -> str:
+    file, kind = io.BytesIO(), "png" if image.mode == "P" else "jpeg"
+    image.save(file, kind, quality=75, subsampling=0, compress_level=3)
+    return data_url(file.getvalue(), kind)
+
+
+def _outlined(
+    prepared: Prepared, scan: Scan, frame: _Frame, harmless: np.ndarray, settings: Settings
+) -> Image.Image:
+    """The scan with its outline. Outside the plaque, only what is `harmless` is shown."""
+    plaque, mask = prepared.plaque, frame.region.within(frame.window)
+    pixels = _levels(prepared, scan, frame.window, settings)
+    pixels[~(mask | harmless[frame.window])] = _BACKDROP
+    view = frame.fitted(pixels)
+    line = _line_around(frame.fitted(mask.view(np.uint8) * np.uint8(255)) > 127)
+    view[line] = _OUTLINE
+    if plaque and plaque.lumen_edge is not None and plaque.lumen_edge.any():
+        reach = np.ones((5, 5), np.uint8)
+        near = frame.placed(cv2.dilate(plaque.lumen_edge.view(np.uint8), reach))
+        view[line & (cv2.dilate(near, reach, iterations=2) > 0)] = _LUMEN_SIDE
+    return Image.fromarray(view)
 
 
 def _measured(
@@ -150,6 +180,12 @@ def _takes_in_edges(region: Region, scan: Scan) -> bool:
 def _inner(scan: Scan, edge: float) -> Box:
     rows, columns = (slice(int(edge * side), side - int(edge * side)) for side in scan.shape)
     return rows, columns
+
+
+def _marked(scan: Scan, box: Box) -> np.ndarray:
+    mask = np.zeros(scan.shape, bool)
+    mask[box] = True
+    return mask
 
 
 def _window(region: Region, scan: Scan, middle_only: bool) -> Box:

@@ -1,18 +1,21 @@
 """The contact sheet: every plaque of a study, with the doubtful ones first."""
 
 import math
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from hashlib import sha1
 from typing import BinaryIO
 
+import numpy as np
+
 from plaquecp.case import Case
 from plaquecp.cohort.simulated import any_simulated
 from plaquecp.columns import Row
 from plaquecp.features.registry import measure_plaque
 from plaquecp.pipeline.job import Job
-from plaquecp.pipeline.prepare import prepare_case
+from plaquecp.pipeline.prepare import Prepared, prepare_case
 from plaquecp.pipeline.summary import Summary
 from plaquecp.report.flags import Flags, flags_of, odd_sizes
 from plaquecp.report.measures import MEASURES
@@ -20,7 +23,7 @@ from plaquecp.report.page import render
 from plaquecp.report.pictures import color_key, pictures_of
 from plaquecp.report.spool import Spool, spooling
 
-_SIZE = (330, 220)
+_SIZE, _OVERVIEW = (270, 180), (480, 360)
 _CONDITIONS = {
     "Not normalized": "No scan is normalized, so gray levels and colors depend on each scan's gain "
     "and cannot be held against published values.",
@@ -38,7 +41,8 @@ class Card:
     urls: dict[str, str] = field(default_factory=dict)
     middle_only: bool = False
     flags: Flags = field(default_factory=dict)
-    digest: bytes = b""
+    marks: dict[str, object] = field(default_factory=dict)
+    """What no other card should share, under the flag that both would get. Gravest first."""
 
 
 def cards_of(case: Case, job: Job) -> list[Card]:
@@ -46,15 +50,34 @@ def cards_of(case: Case, job: Job) -> list[Card]:
     cards = []
     for prepared in prepare_case(case, job):
         card = Card(prepared.row.copy())
-        if pictures := pictures_of(prepared, job.settings, _SIZE):
+        if pictures := pictures_of(prepared, job.settings, _SIZE, overview=_OVERVIEW):
             card.urls, card.middle_only = pictures.urls(), pictures.middle_only
         if plaque := prepared.plaque:
             features = measure_plaque(plaque, job.families, job.settings)
             card.row |= {name: features[name] for name in MEASURES}
             card.flags = flags_of(prepared, features)
-            card.digest = sha1(plaque.pixels.tobytes(), usedforsecurity=False).digest()
+            card.marks = _marks(case, prepared)
         cards.append(card)
     return cards
+
+
+def _marks(case: Case, prepared: Prepared) -> dict[str, object]:
+    row, region, plaque = prepared.row, prepared.region, prepared.plaque
+    assert region and plaque
+    image, place = (os.path.realpath(case.image), row["frame"]), (region.top, region.left)
+    outline = place, _digest(region.mask)
+    marks: dict[str, object] = {
+        "Same files as another": (image, row["outline"], outline),
+        "Same pixels as another": _digest(plaque.pixels),
+    }
+    # A box of fixed size and place is a way of sampling, and no slip.
+    if case.outlines and not region.mask.all():
+        marks["Same outline as another scan"] = outline
+    return marks
+
+
+def _digest(array: np.ndarray) -> bytes:
+    return sha1(array.tobytes(), usedforsecurity=False).digest()
 
 
 def write_review(
@@ -104,7 +127,7 @@ def _gather(
 ) -> tuple[list[int], dict[int, Flags], bool]:
     """Put the cards away. Gives the refused, the others' flags, and whether any is simulated."""
     refused, flags, areas, simulated = [], {}, [], False
-    first: dict[bytes, tuple[int, str]] = {}
+    first: dict[object, tuple[int, str]] = {}
     for place, card in enumerate(cards):
         spool.append(card)
         (row,) = summary.watch([card.row])
@@ -114,10 +137,12 @@ def _gather(
             continue
         flags[place] = card.flags
         areas.append(float(row["clinical_area_mm2"] or math.nan))
-        original, name = first.setdefault(card.digest, (place, str(row["id"])))
-        if original != place:
-            card.flags["Same pixels as another"] = name
-            flags[original].setdefault("Same pixels as another", str(row["id"]))
+        for flag, mark in card.marks.items():
+            original, name = first.setdefault((flag, mark), (place, str(row["id"])))
+            if original != place:
+                card.flags[flag] = name
+                flags[original].setdefault(flag, str(row["id"]))
+                break
     for own, odd in zip(flags.values(), odd_sizes(areas), strict=True):
         if odd:
             own["Unusual size for this study"] = "check its scale and its outline"
