@@ -1,13 +1,15 @@
 """A model's answer for the plaques on the page."""
 
 import threading
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from plaquecp.annotate.desk import Desk
 from plaquecp.annotate.document import Json
 from plaquecp.api.model import load_model
 from plaquecp.api.new_cases import job_like, measured_plaques
+from plaquecp.api.reference import Reference
+from plaquecp.api.wording import SIMULATED, worded
 from plaquecp.pipeline.job import Job
 
 CONFIDENCE = 0.95
@@ -18,8 +20,12 @@ class Predictor:
 
     def __init__(self, path: Path, job: Job) -> None:
         self._model = load_model(path).trained
-        self._job = job_like(self._model, job)
-        self._shared = {"level": CONFIDENCE, "cautions": self._model.cautions(CONFIDENCE)}
+        job = job_like(self._model, job)
+        self._job = replace(job, families=tuple(dict.fromkeys([*job.families, "clinical"])))
+        self._reference = Reference(self._model)
+        self._cautions = self._model.cautions(CONFIDENCE)
+        if self._model.simulated:
+            self._cautions.append(SIMULATED)
         self._lock = threading.Lock()
 
     def predict(self, desk: Desk, work: Json) -> list[Json]:
@@ -29,4 +35,8 @@ class Predictor:
         table = measured_plaques(self._model, plaques, self._job, sheet)
         with self._lock:
             answers = self._model.answers(table, CONFIDENCE)
-        return [asdict(answer) | {"notes": answer.remarks} | self._shared for answer in answers]
+        shown = []
+        for answer, values in zip(answers, self._reference.values(table), strict=True):
+            words = worded(answer, self._model, CONFIDENCE, self._reference.far_outside(values))
+            shown.append(asdict(answer) | {"lines": [*words.lines, *self._cautions]})
+        return shown

@@ -11,7 +11,13 @@ import numpy as np
 
 from plaquecp.case import Case
 from plaquecp.cohort.exams import Identities, firsts
-from plaquecp.cohort.predictors import drop_infinities
+from collections import Counter
+from plaquecp.api.messages import tell
+from plaquecp.api.wording import Wording, worded
+from plaquecp.cohort.names import counted
+from plaquecp.report.folder import keep_foreign, stale_pages
+from plaquecp.report.palette import class_key
+from plaquecp.report.text import answers_summary
 from plaquecp.cohort.recipe import recipes
 from plaquecp.cohort.simulated import any_simulated
 from plaquecp.cohort.table import Table
@@ -26,11 +32,11 @@ from plaquecp.report.filenames import INDEX, page_names
 from plaquecp.report.page import render
 from plaquecp.report.pictures import color_key
 from plaquecp.report.portraits import Portrait, portray_case
-from plaquecp.report.reference import SHARES, Reference
+from plaquecp.api.reference import SHARES, Reference, Values
 from plaquecp.report.spool import Spool, spooling
 from plaquecp.settings import DEFAULTS, Settings
 
-_SIGNATURE = b'<meta name="generator" content="plaquecp '
+_ROLES = ("Patient", "Side", "Visit")
 _AS_PUBLISHED = (
     "normalization_blood_level",
     "normalization_adventitia_level",
@@ -42,13 +48,23 @@ _AS_PUBLISHED = (
 class Facts:
     """What a case's row tells its page."""
 
-    about: list[str]
+    about: dict[str, str]
     """The patient, the side and the visit, as far as they are known."""
-    numbers: dict[str, float]
+    numbers: Values
     normalized: bool | None
     """None where the table does not say."""
     scaled: bool
     simulated: bool
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A line of the index."""
+
+    page: str
+    about: dict[str, str]
+    answer: Answer
+    words: Wording
 
 
 class CasePages:
@@ -70,18 +86,12 @@ class CasePages:
                 yield [row for row, _ in plaques]
 
     def _facts(self, table: Table) -> Iterator[Facts]:
-        who, images, columns = Identities(table), table.provenance("image"), self._reference.columns
-        spelled = {
-            c: name for c, name in zip(columns, table.spellings(columns), strict=True) if name
-        }
-        values = table.matrix(list(spelled.values()))[0]
-        drop_infinities(values)
-        for row, recipe in enumerate(recipes(table)):
-            # A page's thresholds and units are the model's.
-            alike = not self._model.recipe or recipe.settings == self._model.recipe.settings
+        who, images = Identities(table), table.provenance("image")
+        rows = zip(self._reference.values(table), recipes(table), strict=True)
+        for row, (numbers, recipe) in enumerate(rows):
             yield Facts(
-                [who.patients[row], who.sides[row], who.visits[row]],
-                dict(zip(spelled, values[row].tolist(), strict=True)) if alike else {},
+                dict(zip(_ROLES, (who.patients[row], who.sides[row], who.visits[row]), strict=True)),
+                numbers,
                 recipe.normalized if table.is_ours else None,
                 recipe.scaled,
                 any_simulated([table.ids[row], images[row]]),
@@ -90,11 +100,16 @@ class CasePages:
     def write(
         self, table: Table, answers: Sequence[Answer], confidence: float, cautions: list[str]
     ) -> Path:
-        """Write a page for each row of the table. Returns the path of their index."""
-        names, model = page_names(answer.id for answer in answers), self._model
-        for name in names:
-            _keep_if_foreign(self._folder / name)
-        self._folder.mkdir(parents=True, exist_ok=True)
+        """Write a page for each row, in place of earlier ones. Returns the path of their index."""
+        names, model, folder = page_names(a.id for a in answers), self._model, self._folder
+        keep_foreign(folder / name for name in names)
+        stale = stale_pages(folder, names)
+        if stale and all(answer.error for answer in answers):
+            raise InputError(
+                f"no case was predicted, so the earlier pages in {folder} are kept\n"
+                + answers_summary(answers, confidence)
+            )
+        folder.mkdir(parents=True, exist_ok=True)
         shared = {
             "model": model,
             "sizes": np.bincount(model.training.labels[firsts(model.training.exams)]).tolist(),
@@ -102,34 +117,40 @@ class CasePages:
             "allowed": f"{round(100 * (1 - confidence), 10):g}%",
             "cautions": cautions,
         }
-        simulated, far = model.simulated, []
+        entries, simulated = [], model.simulated
         for place, facts in enumerate(self._facts(table)):
+            answer, far = answers[place], self._reference.far_outside(facts.numbers)
+            entry = Entry(names[place], facts.about, answer, worded(answer, model, confidence, far))
             portrait = self._spool[place] if len(self._spool) else Portrait()
-            page = self._page(answers[place], facts, portrait)
-            simulated |= page["simulated"]
-            far.append(page["far"])
-            with replacing(self._folder / names[place]) as file:
-                render(file, "case", **shared, **page)
-        with replacing(self._folder / INDEX) as file:
-            cases = zip(names, answers, far, strict=True)
-            render(file, "index", **shared, title="Predictions", simulated=simulated, cases=cases)
-        return self._folder / INDEX
+            with replacing(folder / entry.page) as file:
+                render(file, "case", **shared, **self._page(entry, facts, portrait))
+            entries.append(entry)
+            simulated |= facts.simulated
+        with replacing(folder / INDEX) as file:
+            counts = Counter(entry.words.headline for entry in entries).most_common()
+            index = {"title": "Predictions", "simulated": simulated, "counts": counts}
+            roles = [role for role in _ROLES if any(entry.about[role] for entry in entries)]
+            render(file, "index", **shared, **index, entries=entries, roles=roles)
+        for path in stale:
+            path.unlink()
+        if stale:
+            tell([f"Removed {counted(len(stale), 'case page')} of an earlier run from {folder}."])
+        return folder / INDEX
 
-    def _page(self, answer: Answer, facts: Facts, portrait: Portrait) -> dict[str, Any]:
-        reference, numbers, compared = self._reference, facts.numbers, not answer.error
-        standings = reference.standings(numbers, compared)
+    def _page(self, entry: Entry, facts: Facts, portrait: Portrait) -> dict[str, Any]:
+        reference, numbers, compared = self._reference, facts.numbers, not entry.answer.error
         return {
-            "title": answer.id,
+            "title": entry.answer.id,
             "simulated": facts.simulated or self._model.simulated,
-            "answer": answer,
+            "answer": entry.answer,
+            "words": entry.words,
             "case": facts,
             "portrait": portrait,
             "key": color_key(reference.settings),
             "scale_bar": _scale_bar(portrait.width_mm),
-            "groups": reference.groups,
+            "groups": class_key(reference.groups, self._model.training.positive),
             "spectra": reference.spectra(numbers, facts.scaled, compared),
-            "standings": standings,
-            "far": [each.measure.name for each in standings if each.far_outside],
+            "standings": reference.standings(numbers, compared),
             "shares": [(c.split("_")[1], numbers[c]) for c in SHARES if numbers.get(c, -1) >= 0],
             "as_published": facts.normalized and _as_published(reference.settings),
         }
@@ -140,7 +161,7 @@ def case_pages(folder: Path, model: TrainedModel) -> Iterator[CasePages]:
     """A place that pages cannot go to is refused before the work on them starts."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file; --report takes a folder, for a page per case.")
-    _keep_if_foreign(folder / INDEX)
+    keep_foreign([folder / INDEX])
     with spooling() as spool:
         yield CasePages(folder, model, spool)
 
@@ -153,13 +174,3 @@ def _scale_bar(width_mm: float | None) -> float | None:
     """A round length that takes at most a third of a picture."""
     lengths = (50, 20, 10, 5, 2, 1, 0.5)
     return next((mm for mm in lengths if width_mm and mm <= width_mm / 3), None)
-
-
-def _keep_if_foreign(path: Path) -> None:
-    if path.is_file():
-        with path.open("rb") as file:
-            if _SIGNATURE not in file.read(200):
-                raise InputError(
-                    f"{path} is not a plaquecp report, and would be replaced; move it, or give "
-                    "--report another folder."
-                )

@@ -26,9 +26,10 @@ from plaquecp.pipeline.job import Job
 from plaquecp.pipeline.prepare import Prepared, prepare_case
 from plaquecp.pipeline.rows import full_row
 from plaquecp.report.case_charts import measures_figure, pictures_figure, spectra_figure
+from plaquecp.report.palette import class_key
 from plaquecp.report.pictures import pictures_of
 from plaquecp.report.portraits import SIZE
-from plaquecp.report.reference import Reference
+from plaquecp.api.reference import Reference
 
 __all__ = ["agreement", "case", "study"]
 
@@ -114,10 +115,11 @@ def case(
     figures = {}
     if pictures := pictures_of(prepared, job.settings, SIZE, with_layers=True):
         figures["pictures"] = pictures_figure(pictures, simulated)
+    groups = class_key(reference.groups, trained.training.positive if trained else None)
     spectra = reference.spectra(values, bool(row["px_per_mm"]))
-    figures["spectra"] = spectra_figure(spectra, reference.groups, simulated)
+    figures["spectra"] = spectra_figure(spectra, groups, simulated)
     if standings := [each for each in reference.standings(values) if each.quantiles]:
-        figures["measures"] = measures_figure(standings, reference.groups, simulated)
+        figures["measures"] = measures_figure(standings, groups, simulated)
     return figures
 
 

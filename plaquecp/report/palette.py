@@ -7,6 +7,11 @@ BLUE, VERMILION = "#0072b2", "#d55e00"
 _OTHERS = (BLUE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 
 
+def class_key(classes: Sequence[str], positive: str | None) -> list[tuple[str, str]]:
+    """Each class's color and name."""
+    return [(class_color(name, classes, positive), name) for name in classes]
+
+
 def class_color(label: str, classes: Sequence[str], positive: str | None) -> str:
     """The positive class is vermilion on every page. What is no class is gray."""
     if label == positive:

@@ -7,18 +7,6 @@ import { on, select, shown, state } from "./state.js";
 const boxes = new WeakMap(); // Where on the scan the plaque of each card is.
 let currentBox = null;
 
-const percent = (share) => `${(100 * share).toFixed(1)}%`;
-
-function predicted({ error, prediction, confidence, credibility, prediction_set, level, notes, cautions }) {
-  if (error) return `No prediction\n${error}`;
-  const lines = prediction && [
-    `Prediction: ${prediction}`,
-    `Confidence ${percent(confidence)}, credibility ${percent(credibility)}`,
-    `Possible at ${100 * level}%: ${prediction_set.join(", ")}`,
-  ];
-  return [...(lines || ["No prediction"]), notes && `Note: ${notes}.`, ...cautions].filter(Boolean).join("\n");
-}
-
 function fill(card, plaque, several) {
   const part = (selector) => card.querySelector(selector);
   boxes.set(card, plaque.box);
@@ -77,7 +65,7 @@ on("open result", () => {
 on("open result answers", () => {
   $("results").querySelectorAll(".prediction").forEach((line, i) => {
     const answer = !state.result.plaques[i].error && state.answers[i];
-    line.textContent = answer ? predicted(answer) : "";
+    line.textContent = answer ? answer.lines.join("\n") : "";
   });
 });
 on("open", () => {

@@ -8,9 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from plaquecp.cohort.exams import averaged, firsts
+from plaquecp.cohort.predictors import drop_infinities
+from plaquecp.cohort.recipe import recipes
+from plaquecp.cohort.table import Table
 from plaquecp.models.model import TrainedModel
-from plaquecp.report.measures import MEASURES, Measure, measure_of
-from plaquecp.report.palette import GRAY, class_color
+from plaquecp.api.measures import MEASURES, Measure, measure_of
 from plaquecp.settings import DEFAULTS
 
 SHARES = tuple(name for name in MEASURES if name.endswith("_share"))
@@ -77,8 +79,8 @@ class Reference:
     def __init__(self, model: TrainedModel | None) -> None:
         """Without a model there is no cohort, and a case stands alone."""
         self.settings, self.shown = DEFAULTS, list(SHOWN)
-        self.groups: list[tuple[str, str]] = []
-        """Each group's color and name."""
+        self.groups: tuple[str, ...] = ()
+        self._recipe = model.recipe if model else None
         self._quantiles: dict[str, list[list[float]]] = {}
         self._ranges: dict[str, tuple[float, float]] = {}
         self._spectra: dict[str, list[np.ndarray]] = {}
@@ -90,6 +92,22 @@ class Reference:
         """All that a page shows of a case."""
         spectra = (name for image in "lmh" for name in self._spectrum_columns(image))
         return [*self.shown, *SHARES, *spectra, *(f"morph_{image}_fraction" for image in "lmh")]
+
+    def values(self, table: Table) -> list[Values]:
+        """Each row's `columns`. None where other settings would give them another meaning."""
+        spelled = zip(self.columns, table.spellings(self.columns), strict=True)
+        names = {column: name for column, name in spelled if name}
+        values = table.matrix(list(names.values()))[0]
+        drop_infinities(values)
+        return [
+            dict(zip(names, row, strict=True))
+            if not self._recipe or recipe.settings == self._recipe.settings
+            else {}
+            for row, recipe in zip(values.tolist(), recipes(table), strict=True)
+        ]
+
+    def far_outside(self, values: Values) -> list[str]:
+        return [each.measure.name for each in self.standings(values) if each.far_outside]
 
     def standings(self, values: Values, compared: bool = True) -> list[Standing]:
         found = []
@@ -143,9 +161,9 @@ class Reference:
             features = training.predictors.features
             self.shown = sorted(features, key=lambda name: -_apart(columns[name], members))
             del self.shown[len(SHOWN) :]
-        self.groups = [(class_color(name, classes, training.positive), name) for name in classes]
+        self.groups = classes
         if len(classes) > _MOST_CLASSES:
-            members, self.groups = [labels >= 0], [(GRAY, "all classes")]
+            members, self.groups = [labels >= 0], ("all classes",)
         for name in columns.keys() & self.shown:
             parts = [columns[name][own & ~np.isnan(columns[name])] for own in members]
             if all(map(len, parts)):
