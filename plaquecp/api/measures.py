@@ -1,7 +1,8 @@
-"""The clinical measures as a clinician reads them."""
+"""Measures and their families as a clinician reads them."""
 
 from dataclasses import dataclass
 
+from plaquecp.columns import FAMILIES
 from plaquecp.features.clinical import TISSUES
 
 
@@ -32,6 +33,23 @@ MEASURES = {
         for tissue in TISSUES
     },
 }
+
+
+_PARTS = {"morph_l": "dark", "morph_m": "middle", "morph_h": "bright"}
+
+
+def family_title(family: str) -> str:
+    """A family in words. Another tool's keeps its name.
+
+    >>> family_title("fdta"), family_title("morph_l")
+    ('Fractal dimension', 'Patch sizes of the dark part')
+    """
+    if family in _PARTS:
+        return f"Patch sizes of the {_PARTS[family]} part"
+    if family not in FAMILIES:
+        return family
+    words = FAMILIES[family].words.removeprefix("the ")
+    return words[0].upper() + words[1:]
 
 
 def measure_of(column: str) -> Measure:

@@ -26,7 +26,9 @@ class Wording:
     @property
     def lines(self) -> list[str]:
         warnings = (f"{title}. {text}" for title, text in self.warnings)
-        return list(filter(None, [self.headline, self.meaning, *self.figures, *warnings, self.notes]))
+        return list(
+            filter(None, [self.headline, self.meaning, *self.figures, *warnings, self.notes])
+        )
 
 
 def worded(

@@ -16,7 +16,7 @@ from plaquecp.cohort.table import Table, TableSource, read_columns, refuse
 from plaquecp.errors import InputError
 from plaquecp.evaluation.pairing import pair_rows
 from plaquecp.stats.intervals import Estimate
-from plaquecp.stats.reliability import FEWEST, Limits, icc, limits_of_agreement
+from plaquecp.stats.reliability import FEWEST, GRADES, Limits, grades, icc, limits_of_agreement
 
 MARKS = (0.75, 0.9)
 """Features are counted by whether their ICC reaches these."""
@@ -34,6 +34,11 @@ class Feature:
     limits: Limits
     """Of the second table less the first."""
 
+    @property
+    def grade(self) -> str:
+        """As `good`, or `moderate to good`; empty without an ICC."""
+        return " to ".join(grades(self.icc))
+
 
 @dataclass(frozen=True)
 class Family:
@@ -44,6 +49,8 @@ class Family:
     median: float
     reaching: tuple[int, ...]
     """How many reach each of `MARKS`."""
+    graded: dict[str, int]
+    """How many have each grade at the lower end of their interval."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -199,4 +206,6 @@ def _family(name: str, members: Sequence[Feature]) -> Family:
     found = found[~np.isnan(found)]
     median = float(np.median(found)) if len(found) else np.nan
     reaching = tuple(int((found >= mark).sum()) for mark in MARKS)
-    return Family(name, len(members), len(found), median, reaching)
+    lowest = Counter(grade for feature in members for grade in grades(feature.icc)[:1])
+    graded = {grade: lowest[grade] for grade in GRADES}
+    return Family(name, len(members), len(found), median, reaching, graded)

@@ -6,12 +6,12 @@ from typing import BinaryIO
 import numpy as np
 from matplotlib.figure import Figure
 
-from plaquecp.evaluation.agreement import MARKS, Agreement
+from plaquecp.api.measures import MEASURES, family_title, measure_of
+from plaquecp.evaluation.agreement import Agreement
 from plaquecp.report.charts import GUIDE, chart_url, dots, drawing, label, panels, strips
-from plaquecp.api.measures import MEASURES, measure_of
 from plaquecp.report.page import number, render
 from plaquecp.report.palette import BLUE, GRAY, INK
-from plaquecp.stats.reliability import FEWEST
+from plaquecp.stats.reliability import FEWEST, GRADES
 
 _MOST_PANELS = 12
 _TYPE = "clinical_plaque_type"
@@ -28,7 +28,7 @@ def write_agreement_page(file: BinaryIO, result: Agreement) -> None:
         title=" and ".join(result.tables),
         simulated=result.simulated,
         result=result,
-        marks=MARKS,
+        grades=GRADES,
         charts={name: chart_url(chart) for name, chart in agreement_figures(result).items()},
         plotted=[(measure_of(f.name), f) for f in (result.features[p] for p in _plotted(result))],
         clinical=any(feature.name in MEASURES for feature in result.features),
@@ -54,13 +54,14 @@ def _plotted(result: Agreement) -> list[int]:
 def _icc(result: Agreement) -> Figure:
     families: dict[str, list[float]] = {}
     for feature in result.features:
-        families.setdefault(feature.family, []).append(feature.icc.value)
+        families.setdefault(family_title(feature.family), []).append(feature.icc.value)
     with drawing(0.9 + 0.27 * len(families), result.simulated) as chart:
         axes, rows = chart.subplots(), [np.maximum(values, 0) for values in families.values()]
         strips(axes, list(families), rows, [BLUE] * len(rows))
-        for mark in MARKS:
+        marks = list(GRADES.values())[1:]
+        for mark in marks:
             axes.axvline(mark, **GUIDE)
-        axes.set(xlim=(-0.01, 1.01), xticks=[0, 0.25, 0.5, *MARKS, 1], xlabel="ICC(2,1)")
+        axes.set(xlim=(-0.01, 1.01), xticks=[0, 0.25, *marks, 1], xlabel="ICC(2,1)")
     return chart
 
 

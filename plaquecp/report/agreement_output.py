@@ -17,6 +17,7 @@ def agreement_text(result: Agreement) -> str:
             feature.name,
             str(feature.cases),
             estimate_text(feature.icc, ".3f"),
+            feature.grade,
             f"{feature.limits.bias.value:+.3g}",
             f"{feature.limits.lower.value:.3g} to {feature.limits.upper.value:.3g}",
         ]
@@ -27,19 +28,23 @@ def agreement_text(result: Agreement) -> str:
         + [str(count) for count in f.reaching]
         for f in result.families
     ]
-    heading = ["feature", "cases", "ICC (95% interval)", "mean difference", "limits of agreement"]
+    heading = ["feature", "cases", "ICC (95% interval)", "grade"]
+    heading += ["mean difference", "limits of agreement"]
     summary = ["family", "features", "with an ICC", "median ICC", *(f"from {m}" for m in MARKS)]
     cases = counted(len(result.ids), "simulated case" if result.simulated else "case")
     return (
         f"{aligned([heading, *features])}\n\n"
         f"Absolute agreement, ICC(2,1), on {cases}. Differences are {second} less {first}.\n"
+        "Grades are those of Koo and Li (2016), for the two ends of the interval.\n"
         f"{aligned([summary, *families])}"
     )
 
 
 def agreement_json(result: Agreement) -> str:
     parts = ("tables", "simulated", "families", "features", "notes")
-    return json_text({"cases": len(result.ids), **{part: getattr(result, part) for part in parts}})
+    document = {"cases": len(result.ids), **{part: getattr(result, part) for part in parts}}
+    features = [vars(feature) | {"grade": feature.grade} for feature in result.features]
+    return json_text(document | {"features": features})
 
 
 def agreement_frame(result: Agreement) -> DataFrame:
@@ -51,6 +56,7 @@ def _row(feature: Feature) -> Row:
     row: Row = {"feature": feature.name, "family": feature.family, "cases": feature.cases}
     estimates = {"icc": feature.icc, "consistency": feature.consistency, **vars(feature.limits)}
     for name, found in estimates.items():
-        name += "_limit" * (name in ("lower", "upper"))
+        if name in ("lower", "upper"):
+            name += "_limit"
         row |= {name: found.value, f"{name}_low": found.low, f"{name}_high": found.high}
-    return row
+    return row | {"grade": feature.grade}

@@ -1,5 +1,6 @@
 """One printable page for each predicted case, and an index of them."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -9,15 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from plaquecp.api.messages import tell
+from plaquecp.api.reference import SHARES, Reference, Values
+from plaquecp.api.wording import Wording, worded
 from plaquecp.case import Case
 from plaquecp.cohort.exams import Identities, firsts
-from collections import Counter
-from plaquecp.api.messages import tell
-from plaquecp.api.wording import Wording, worded
 from plaquecp.cohort.names import counted
-from plaquecp.report.folder import keep_foreign, stale_pages
-from plaquecp.report.palette import class_key
-from plaquecp.report.text import answers_summary
 from plaquecp.cohort.recipe import recipes
 from plaquecp.cohort.simulated import any_simulated
 from plaquecp.cohort.table import Table
@@ -29,11 +27,13 @@ from plaquecp.models.model import TrainedModel
 from plaquecp.pipeline.batch import map_cases
 from plaquecp.pipeline.job import Job
 from plaquecp.report.filenames import INDEX, page_names
+from plaquecp.report.folder import keep_foreign, stale_pages
 from plaquecp.report.page import render
+from plaquecp.report.palette import class_key
 from plaquecp.report.pictures import color_key
 from plaquecp.report.portraits import Portrait, portray_case
-from plaquecp.api.reference import SHARES, Reference, Values
 from plaquecp.report.spool import Spool, spooling
+from plaquecp.report.text import answers_summary
 from plaquecp.settings import DEFAULTS, Settings
 
 _ROLES = ("Patient", "Side", "Visit")
@@ -90,7 +90,9 @@ class CasePages:
         rows = zip(self._reference.values(table), recipes(table), strict=True)
         for row, (numbers, recipe) in enumerate(rows):
             yield Facts(
-                dict(zip(_ROLES, (who.patients[row], who.sides[row], who.visits[row]), strict=True)),
+                dict(
+                    zip(_ROLES, (who.patients[row], who.sides[row], who.visits[row]), strict=True)
+                ),
                 numbers,
                 recipe.normalized if table.is_ours else None,
                 recipe.scaled,

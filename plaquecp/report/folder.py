@@ -28,7 +28,11 @@ def stale_pages(folder: Path, names: Iterable[str]) -> list[Path]:
     stale = []
     for path in folder.glob("*.html"):
         twin = current.get(path.name.lower())
-        if path.is_symlink() or not path.is_file() or (twin and twin.exists() and twin.samefile(path)):
+        if (
+            path.is_symlink()
+            or not path.is_file()
+            or (twin and twin.exists() and twin.samefile(path))
+        ):
             continue
         if (head := _head(path)) and not head[1]:
             title = html.unescape(head[2])

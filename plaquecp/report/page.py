@@ -7,6 +7,8 @@ from typing import Any, BinaryIO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from plaquecp.api.measures import family_title
+from plaquecp.api.wording import SIMULATED, percent_down, short
 from plaquecp.cohort.names import counted, listed
 from plaquecp.io.filenames import printable
 from plaquecp.version import __version__
@@ -34,11 +36,6 @@ def number(value: float | None, form: str = "") -> str:
     return text.lstrip("+-") if is_zero else text.replace("-", "−")
 
 
-def percent_down(share: float | None) -> str:
-    """Rounded down, so that a confidence short of a level never reads as that level."""
-    return number(share and math.floor(round(1000 * share, 6)) / 1000, ".1%")
-
-
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -48,6 +45,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters |= {each.__name__: each for each in (number, percent_down, counted, listed)}
-    environment.globals |= {"version": __version__, "zip": zip}
+    filters = number, percent_down, short, counted, listed, family_title
+    environment.filters |= {each.__name__: each for each in filters}
+    environment.globals |= {"version": __version__, "zip": zip, "SIMULATED": SIMULATED}
     return environment

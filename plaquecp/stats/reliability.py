@@ -10,6 +10,9 @@ from plaquecp.stats.intervals import UNDEFINED, Estimate
 FEWEST = 3
 """With fewer cases, nothing is estimated."""
 
+GRADES = {"poor": -np.inf, "moderate": 0.5, "good": 0.75, "excellent": 0.9}
+"""The ICC from which each applies (Koo and Li, 2016)."""
+
 _ROUNDING = 1e-12
 
 
@@ -20,6 +23,17 @@ class Limits:
     bias: Estimate
     lower: Estimate
     upper: Estimate
+
+
+def grades(found: Estimate) -> tuple[str, ...]:
+    """The grades at the two ends of an ICC's interval: one if they agree, none without an ICC.
+
+    >>> grades(Estimate(0.93, 0.88, 0.97))
+    ('good', 'excellent')
+    """
+    ends = [end for end in (found.low, found.high) if not np.isnan(end)]
+    reached = ([name for name, start in GRADES.items() if end >= start][-1] for end in ends)
+    return tuple(dict.fromkeys(reached))
 
 
 def icc(ratings: np.ndarray) -> tuple[Estimate, Estimate]:

@@ -64,9 +64,10 @@ def command(folder, *options):
 
 
 @contextmanager
-def serving(folder, token="token", port=0, **job):
+def serving(folder, token="token", port=0, predictor=None, **job):
     """Serve a folder from this process. Gives the address."""
-    server = make_server("127.0.0.1", port, create_app(Folder(folder), Job(**job), token), True)
+    app = create_app(Folder(folder), Job(**job), token, predictor)
+    server = make_server("127.0.0.1", port, app, True)
     thread = threading.Thread(target=server.serve_forever, args=[0.02])
     thread.start()
     try:

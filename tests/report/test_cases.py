@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from plaquecp.api.wording import percent_down
 from plaquecp.report.filenames import page_names
-from plaquecp.report.page import percent_down
 from tests.cli.invoke import invoke, refusal, table_of
 from tests.report.pages import MARKUP, Page, save_case
 from tests.tables import foreign, ours, serial

@@ -160,5 +160,15 @@ def test_workers_give_the_same_bytes(tmp_path, run, review):
 def test_252_real_cases_stay_under_15_mb(shared, tmp_path):
     sheet, page = shared / "data/breast-usg/cases.csv", tmp_path / "sheet.html"
     assert invoke("review", sheet, "-o", page, "-j", 1).exit_code == 0
-    assert page.read_text("utf-8").count("<img") == 2 * 252
+    assert page.read_text("utf-8").count("<img") == 3 * 252
     assert page.stat().st_size < 15e6
+
+
+def test_the_overview_hides_lettering_that_reaches_further_in(tmp_path, review):
+    save_case(tmp_path, "a", lettering=True)
+    scan = np.array(Image.open(tmp_path / "a.png"))
+    scan[:29] = 255
+    Image.fromarray(scan).save(tmp_path / "a.png")
+    overview = review().pictures[0]
+    assert overview.shape[:2] == (320, 480)  # The middle 140 x 210.
+    assert overview.min(axis=2).max() < 200
