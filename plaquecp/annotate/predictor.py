@@ -1,14 +1,13 @@
 """A model's answer for the plaques on the page."""
 
 import threading
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 from plaquecp.annotate.desk import Desk
 from plaquecp.annotate.document import Json
 from plaquecp.api.model import load_model
 from plaquecp.api.new_cases import job_like, measured_plaques
-from plaquecp.api.reference import Reference
 from plaquecp.api.wording import SIMULATED, worded
 from plaquecp.pipeline.job import Job
 
@@ -20,9 +19,7 @@ class Predictor:
 
     def __init__(self, path: Path, job: Job) -> None:
         self._model = load_model(path).trained
-        job = job_like(self._model, job)
-        self._job = replace(job, families=tuple(dict.fromkeys([*job.families, "clinical"])))
-        self._reference = Reference(self._model)
+        self._job = job_like(self._model, job)
         self._cautions = self._model.cautions(CONFIDENCE)
         if self._model.simulated:
             self._cautions.append(SIMULATED)
@@ -35,8 +32,5 @@ class Predictor:
         table = measured_plaques(self._model, plaques, self._job, sheet)
         with self._lock:
             answers = self._model.answers(table, CONFIDENCE)
-        shown = []
-        for answer, values in zip(answers, self._reference.values(table), strict=True):
-            words = worded(answer, self._model, CONFIDENCE, self._reference.far_outside(values))
-            shown.append(asdict(answer) | {"lines": [*words.lines, *self._cautions]})
-        return shown
+        lines = ([*worded(a, self._model, CONFIDENCE).lines, *self._cautions] for a in answers)
+        return [asdict(answer) | {"lines": own} for answer, own in zip(answers, lines, strict=True)]

@@ -7,11 +7,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
-from plaquecp.api.reference import Spectrum, Standing
 from plaquecp.report.charts import drawing, label
 from plaquecp.report.page import number
 from plaquecp.report.palette import INK
 from plaquecp.report.pictures import Pictures
+from plaquecp.report.reference import Spectrum, Standing
 
 Groups = Sequence[tuple[str, str]]
 _TITLES = {"scan": "Outline", "colored": "Gray levels in color"}

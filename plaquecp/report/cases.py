@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from plaquecp.api.messages import tell
-from plaquecp.api.reference import SHARES, Reference, Values
 from plaquecp.api.wording import Wording, worded
 from plaquecp.case import Case
 from plaquecp.cohort.exams import Identities, firsts
@@ -32,6 +31,7 @@ from plaquecp.report.page import render
 from plaquecp.report.palette import class_key
 from plaquecp.report.pictures import color_key
 from plaquecp.report.portraits import Portrait, portray_case
+from plaquecp.report.reference import SHARES, Reference, Values
 from plaquecp.report.spool import Spool, spooling
 from plaquecp.report.text import answers_summary
 from plaquecp.settings import DEFAULTS, Settings

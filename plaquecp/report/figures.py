@@ -16,7 +16,6 @@ from plaquecp.api.messages import public_call
 from plaquecp.api.model import Model, load_model
 from plaquecp.api.new_cases import job_like, measured_plaques
 from plaquecp.api.options import Names, study_options
-from plaquecp.api.reference import Reference
 from plaquecp.api.results import Result
 from plaquecp.cohort.names import listed
 from plaquecp.cohort.recipe import recipes
@@ -30,6 +29,7 @@ from plaquecp.report.case_charts import measures_figure, pictures_figure, spectr
 from plaquecp.report.palette import class_key
 from plaquecp.report.pictures import pictures_of
 from plaquecp.report.portraits import SIZE
+from plaquecp.report.reference import Reference
 
 __all__ = ["agreement", "case", "study"]
 

@@ -35,6 +35,7 @@ def flags_of(prepared: Prepared, features: Features) -> Flags:
     white = np.count_nonzero(levels == 255) / len(levels)
     colored, marked = (float(row[share] or 0) for share in ("colored_share", "marked_share"))
     drawn = row["outline"] not in ("cut-out", "nonzero", "whole")
+    is_traced = drawn and not region.mask.all()  # A box is a sample, and claims no edge.
     at_edge = any(
         own.start == 0 or own.stop == side for own, side in zip(region.box, scan.shape, strict=True)
     )
@@ -45,7 +46,7 @@ def flags_of(prepared: Prepared, features: Features) -> Flags:
         ("Calipers or lettering left out", marked > 0, f"{100 * marked:.2g}% of the plaque"),
         ("Outline in pieces", pieces > 1, str(pieces)),
         ("Outline reaches the scan's edge", drawn and at_edge, ""),
-        (NO_EDGE, drawn and area >= FEW_PIXELS and follows_no_edge(scan, region), ""),
+        (NO_EDGE, is_traced and area >= FEW_PIXELS and follows_no_edge(scan, region), ""),
         ("Very few pixels", area < FEW_PIXELS, str(area)),
         ("One gray level only", levels.min() == levels.max(), ""),
         ("Much is pure white", white > CLIPPED_SHARE, f"{white:.0%}"),

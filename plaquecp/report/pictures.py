@@ -1,4 +1,4 @@
-"""Pictures of a plaque and its surroundings. Scans carry names at their edges, so those stay out."""
+"""Pictures of a plaque and its surroundings. Scans carry names at their edges, which stay out."""
 
 import io
 from collections.abc import Sequence

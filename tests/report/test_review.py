@@ -80,7 +80,7 @@ def test_a_refused_case_with_an_outline_shows_it(tmp_path, review):
     (tmp_path / "cases.csv").write_text("image,blood,adventitia\na.png,200,10\n")
     page = review(status=2)
     assert "swapped" in page.text
-    assert len(page.pictures) == 1
+    assert len(page.pictures) == 2  # In its scan, and close up.
 
 
 @pytest.mark.parametrize(
