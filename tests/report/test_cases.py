@@ -44,7 +44,7 @@ def test_pages_from_scans_leave_the_answers_as_they_are(sample_model, few, tmp_p
     first, missing = (Page(tmp_path / f"new/pages/simulated_0{n}.html") for n in (1, 4))
     assert len(first.pictures) == 5
     assert "Simulated data." in first.text and "Kakkos" in first.text
-    assert "No prediction." in missing.text and missing.pictures == []
+    assert "No prediction" in missing.text and missing.pictures == []
 
 
 def test_a_table_gives_the_same_measures_without_pictures(sample_model, sample_table, few, save):
