@@ -18,7 +18,7 @@ Pairs = Mapping[str, Any] | Names
 Prevalence = float | Pairs
 Call = TypeVar("Call", bound=Callable[..., Any])
 
-LEARNING = ("method", "set", "pooled", "features", "ignore", "covariates", "positive")
+LEARNING = ("method", "set", "pooled", "features", "covariates", "positive")
 """The options that a trained model has fixed."""
 
 
@@ -40,6 +40,8 @@ def study_options(
     label_column: str | None = None,
     patient_column: str | None = None,
     side_column: str | None = None,
+    plaque_column: str | None = None,
+    view_column: str | None = None,
     visit_column: str | None = None,
     site_column: str | None = None,
     follow_up_column: str | None = None,
@@ -59,6 +61,7 @@ def study_options(
         Bound the error overall, not for each class.
     features, ignore : str or list of str, optional
         Families, columns or patterns to use, or to leave out. By default, all are used.
+        `ignore` also says that a column names no patients or visits.
     covariates : str or list of str, optional
         Clinical columns to add.
     positive : str, optional
@@ -74,6 +77,8 @@ def study_options(
         are for. By default, as in training.
     id_column, label_column, patient_column, side_column : str, optional
         The column with that role, where it has none of the usual names.
+    plaque_column, view_column : str, optional
+        Likewise.
     visit_column, site_column, follow_up_column, later_outcome_column : str, optional
         Likewise.
     """
@@ -84,6 +89,8 @@ def study_options(
         "label": label_column,
         "patient": patient_column,
         "side": side_column,
+        "plaque": plaque_column,
+        "view": view_column,
         "visit": visit_column,
         "site": site_column,
         "follow-up": follow_up_column,

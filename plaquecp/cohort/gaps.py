@@ -14,15 +14,18 @@ def filled_in_note(predictors: Predictors, values: np.ndarray) -> str:
     return f"missing, and filled in: {_listed(predictors, values[None], counts=False)}"
 
 
-def filled_in_notes(cohort: Cohort) -> list[str]:
-    """What the labeled cases lack, by column."""
-    predictors, values = cohort.predictors, cohort.means[cohort.labeled]
+def filled_in(cohort: Cohort) -> str:
+    """How many labeled cases lack a value, and in which columns; empty if none does."""
+    values = cohort.means[cohort.labeled]
     if not (lacking := np.isnan(values).any(axis=1).sum()):
-        return []
-    return [
-        f"Missing values are filled in with their column's median, for {lacking:,} of "
-        f"{len(values):,} labeled cases: {_listed(predictors, values, counts=True)}."
-    ]
+        return ""
+    columns = _listed(cohort.predictors, values, counts=True)
+    return f"for {lacking:,} of {len(values):,} labeled cases: {columns}"
+
+
+def filled_in_notes(cohort: Cohort) -> list[str]:
+    gaps = filled_in(cohort)
+    return [f"Missing values are filled in with their column's median, {gaps}."] if gaps else []
 
 
 def _listed(predictors: Predictors, values: np.ndarray, counts: bool) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.exams import firsts
+from plaquecp.cohort.gaps import filled_in_note
 from plaquecp.evaluation import confounders
 from plaquecp.evaluation.forecast import Forecast, forecast
 from plaquecp.evaluation.metrics import CONFIDENCES, Discrimination, Metrics, Truth, leads
@@ -70,6 +71,8 @@ class Evaluation:
         }
         for place, exam in enumerate(cohort.exams):
             answer = next(held_out) if exam.label else Answer(notes=(exam.why_unlabeled,))
+            if exam.label and (filled := filled_in_note(cohort.predictors, cohort.means[place])):
+                answer = replace(answer, notes=(filled,))
             if self.method.semi_supervised:
                 score = float(self.scores[place])
                 answer = replace(

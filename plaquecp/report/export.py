@@ -6,6 +6,7 @@ from plaquecp.cohort.cohort import Cohort
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.paper import PaperTables
 from plaquecp.report.layout import json_text
+from plaquecp.report.patients import patients_caution
 
 
 def as_json(result: Evaluation | PaperTables) -> str:
@@ -18,6 +19,7 @@ def as_json(result: Evaluation | PaperTables) -> str:
         else ("method", "metrics", "supervised", "foresight", "trends", "trajectories")
     )
     document = {
+        "caution": patients_caution(cohort) or None,
         "protocol": "paper" if paper else "default",
         "cohort": cohort_summary(cohort),
         **{part: getattr(result, part) for part in parts},

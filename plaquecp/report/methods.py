@@ -4,9 +4,8 @@ import platform
 from collections import Counter
 from importlib.metadata import version
 
-import numpy as np
-
 from plaquecp.cohort.cohort import Cohort
+from plaquecp.cohort.gaps import filled_in
 from plaquecp.cohort.names import counted
 from plaquecp.columns import FAMILIES
 from plaquecp.conformal.registry import MEASURES
@@ -14,6 +13,7 @@ from plaquecp.evaluation.comparisons import Comparisons
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.paper import PaperTables
 from plaquecp.report import external
+from plaquecp.report.patients import patients_methods
 from plaquecp.settings import Settings
 from plaquecp.version import __version__
 
@@ -42,7 +42,6 @@ def evaluation_methods(result: Evaluation, comparisons: Comparisons) -> str:
         if inductive
         else "Each patient was held out in turn and predicted as a new one.",
         "In training, one case stood for each patient." * bool(patients < cohort.labeled.sum()),
-        "Missing values took their column's median." * bool(np.isnan(cohort.values).any()),
         "A case's prediction was the label with the largest p-value, and ROC curves ranked cases "
         "by a class's p-value less the largest other.",
         "The 95% confidence intervals are Wilson's for proportions and DeLong's for areas under "
@@ -81,10 +80,8 @@ def _cases(cohort: Cohort) -> list[str]:
     noun = "simulated case" if cohort.simulated else "case"
     sentences = [f"We analyzed {counted(sum(sizes), noun)} of {patients}: {_joined(classes)}."]
     if not cohort.names_patients:
-        sentences = [
-            f"We analyzed {counted(sum(sizes), noun)}: {_joined(classes)}.",
-            "Patients were not recorded, so each scan was taken to be of another patient.",
-        ]
+        sentences = [f"We analyzed {counted(sum(sizes), noun)}: {_joined(classes)}."]
+    sentences += patients_methods(cohort)
     if reasons := Counter(out.reason for out in cohort.flow.excluded):
         why = _joined([f"{count:,} {reason}" for reason, count in reasons.items()])
         sentences.append(f"Of {cohort.flow.rows:,} rows, we left out {reasons.total():,} ({why}).")
@@ -92,6 +89,10 @@ def _cases(cohort: Cohort) -> list[str]:
         sentences.append(f"There was no usable label for {counted(unlabeled, 'further case')}.")
     if len(cohort.exams) < len(cohort.values):
         sentences.append("The features of one plaque's pictures at one visit were averaged.")
+    if len(cohort.views) > 1:
+        sentences.append(f"Each view ({_joined(list(cohort.views))}) was a case of its own.")
+    if gaps := filled_in(cohort):
+        sentences.append(f"Missing values took their column's median, {gaps}.")
     return sentences
 
 

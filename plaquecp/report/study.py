@@ -17,6 +17,7 @@ from plaquecp.report.measures import MEASURES
 from plaquecp.report.methods import evaluation_methods, paper_methods
 from plaquecp.report.page import render
 from plaquecp.report.palette import BLUE, GRAY
+from plaquecp.report.patients import patients_caution
 from plaquecp.report.study_charts import study_figures
 from plaquecp.report.text import GRID_CAUTION, cohort_notes, confounder_lines
 
@@ -73,7 +74,7 @@ def cohort_context(
         "sizes": cohort.sizes,
         "patients": len(set(cohort.patients[cohort.labeled])),
         "traits": _traits(cohort),
-        "warnings": warnings,
+        "warnings": list(filter(None, [patients_caution(cohort), *warnings])),
         "notes": [*cohort_notes(cohort), *result.notes],
     }
 

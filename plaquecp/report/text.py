@@ -21,6 +21,7 @@ from plaquecp.models.scores import resembled
 from plaquecp.report import external
 from plaquecp.report.forecast import forecast_rows, model_prevalence, study_prevalence
 from plaquecp.report.layout import aligned, estimate_text
+from plaquecp.report.patients import patients_caution
 from plaquecp.stats.intervals import Estimate
 
 GRID_CAUTION = (
@@ -79,13 +80,15 @@ def cohort_lines(cohort: Cohort, method: Method) -> list[str]:
     flow, sizes = cohort.flow, cohort.sizes
     rows = counted(flow.rows, "simulated row" if cohort.simulated else "row")
     lines = [f"Table: {cohort.source}, {rows}"]
+    if caution := patients_caution(cohort):
+        lines.append(f"Caution: {caution}")
     for reason in dict.fromkeys(out.reason for out in flow.excluded):
         ids = [out.id for out in flow.excluded if out.reason == reason]
         lines.append(f"Left out: {counted(len(ids), 'row')} {reason} ({listed(ids, 5)})")
     if merged := [len(exam.rows) for exam in cohort.exams if len(exam.rows) > 1]:
         lines.append(
             f"Averaged: {sum(merged):,} rows into {counted(len(merged), 'case')}, each one "
-            "patient's side at one visit (a visit or date column keeps visits apart)"
+            "plaque at one visit (plaque, view and visit columns keep pictures apart)"
         )
     for reason, count in cohort.unlabeled_counts.items():
         heading = "Unlabeled" if method.semi_supervised else "Left out"

@@ -1,5 +1,7 @@
 """Patients that no column names."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -21,6 +23,7 @@ PATIENT_COLUMNS = {
     "spaced": [f"943 476 {LONG[number] % 10**4:04}" for number in SOME_TWICE],
     "counted": SHUFFLED + 1,
     "counted, few repeats": SOME_TWICE + 1,
+    "counted from a year": SHUFFLED + 20_230_001,
     "long": LONG[SOME_TWICE],
     "in runs": np.repeat(RANDOM.permutation(90)[:20] + 7, [1, 2, 3, 6] * 5),
 }
@@ -144,3 +147,13 @@ def test_a_rare_class_far_from_the_rest_is_no_set_of_copies(read):
 def test_ids_that_begin_alike_are_one_patient_if_their_rows_look_alike(read, noise, patients):
     table = frames(24, 4, noise).assign(id=[f"K{n // 4}_{n % 4}" for n in range(96)])
     assert len(set(read(table).patients)) == patients
+
+
+def test_the_result_opens_by_saying_that_no_patient_is_named(tmp_path):
+    result = plaquecp.evaluate(foreign(), report=tmp_path / "study.html")
+    said = "each row was taken for a patient"
+    assert said in " ".join(result.text().splitlines()[:2])
+    assert said in json.loads(result.json())["caution"]
+    page = (tmp_path / "study.html").read_text(encoding="utf-8")
+    assert page.index(said) < page.index('class="tiles"')
+    assert said not in plaquecp.evaluate(foreign().assign(patient=range(40))).text()

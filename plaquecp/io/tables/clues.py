@@ -14,21 +14,24 @@ FEWEST_PATIENTS = 8
 _CHANCE = 1e-5
 """A pattern counts if chance gives it less often than this. Tables have many columns."""
 
-_CODE = re.compile(r"\b(id|no|nr|num|number|pat\w*|pt|subj\w*|person|mrn|nhs|initials|\w*name)\b")
-_PERSON = re.compile(r"\b(pat\w*|pt|subj\w*|participant) (id|no|nr|number|code)\b")
+_CODE = re.compile(r"\b(id|no|nr|num|number|pat|patient\w*|pt|subj\w*|person|mrn|nhs|initials)\b")
+_PERSON = re.compile(r"\b(pat|patient|pt|subj|subject|participant) ?(id|no|nr|number|code|name)\b")
 _ORDINARY = re.compile(
-    r"\b(age|date|dob|born|birth\w*|years?|months?|weeks?|days?|time|grade|stage|score|rads|birads"
-    r"|type|diagnosis|icd\d*|histology|stenosis|bmi|weight|height|bp|pressure|size|width|depth|gain"
-    r"|area|volume|length|count|mean|median|gsm|mm|px|pixels?|notes?|comments?|remarks?|site|center"
-    r"|centre|scanner|probe|operator|reader|sonographer|frames?|slices?|fold|batch|spacing"
-    r"|resolution|frequency)\b|\b(no|number) of\b"
+    r"\b(age|date|dob|born|birth\w*|years?|months?|weeks?|days?|time|follow ?up|grade|stage|score"
+    r"|rads|birads|nihss|type|diagnosis|icd\d*|histology|pathology|symptoms?|signs|stenosis|bmi"
+    r"|weight|height|bp|pressure|drugs?|medications?|ethnicity|occupation|artery|segment|size|width"
+    r"|depth|gain|area|volume|length|count|mean|median|gsm|mm|px|pixels?|notes?|comments?|remarks?"
+    r"|site|center|centre|country|region|city|ward|scanner|machine|device|probe|operator|reader"
+    r"|sonographer|frames?|slices?|fold|batch|spacing|resolution|frequency)\b"
+    r"|\b(no|number) of\b|^(hospital|clinic|institution)( name)?$"  # A hospital number is a code.
 )
 _OCCASION = re.compile(
     r"\b(visit|session|exam\w*|time\w*|tp|wave|round|phase|date|years?|months?|weeks?|days?|age)\b"
 )
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
-    rf"((19|20)\d\d[-/. ]?[01]\d[-/. ]?[0-3]\d|\d\d?[-/. ]+(\d\d?|{_MONTH})[-/. ]+(19|20)?\d\d"
+    r"((19|20)\d\d((0[1-9]|1[0-2])[0-3]\d|[-/. ]\d\d?[-/. ]\d\d?)"
+    rf"|\d\d?[-/. ]+(\d\d?|{_MONTH})[-/. ]+(19|20)?\d\d"
     rf"|{_MONTH} \d\d?,? \d{{4}})(?=$|[ t]\d\d?:)"
 )
 _NUMBER = re.compile(r"[<>≤≥]?\s?-?\d*[.,]?\d+(e[-+]?\d+)?%?|.*%")
@@ -49,9 +52,11 @@ def groups_like_patients(name: str, cells: Sequence[str], labels: Sequence[str])
     filled = [cell for cell in cells if cell]
     sizes = Counter(filled)
     many = max(FEWEST_PATIENTS, math.sqrt(len(filled)) / 2) <= len(sizes) < len(filled)
-    if not many or max(sizes.values()) > len(filled) / 3 or _mostly(_DATE, sizes):
+    if not many or max(sizes.values()) > len(filled) / 3:
         return False
-    if is_ordinary(name):
+    if _PERSON.search(words(name)):
+        return True
+    if is_ordinary(name) or _mostly(_DATE, sizes):
         return False
     if _mostly(_WHOLE, sizes):
         rows = [

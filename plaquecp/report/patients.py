@@ -1,0 +1,50 @@
+"""What a result says of patients that its table does not name."""
+
+from plaquecp.cohort.cohort import Cohort
+from plaquecp.cohort.names import counted, listed
+
+
+def patients_caution(cohort: Cohort) -> str:
+    """For the top of a result; empty where every patient is as the table says."""
+    sentences = []
+    if unnamed := sum(len(exam.rows) for exam in cohort.exams if not exam.named):
+        which = "No patient is named"
+        if cohort.names_patients:
+            which = f"No patient is named for {counted(unnamed, 'row')}"
+        sentences.append(
+            f"{which}, so each row was taken for a patient, or each scan where it has several. "
+            "If some share a patient, these results are too good: add a patient column."
+        )
+    if copies := _linked(cohort, "copy"):
+        sentences.append(
+            f"{len(copies):,} cases are near-copies, and each set counts as one patient "
+            f"({listed(copies, 4)})."
+        )
+    if alike := _linked(cohort, "id"):
+        sentences.append(
+            f"{len(alike):,} cases whose ids begin alike ({listed(alike, 2)}) also look alike, and "
+            "each set counts as one patient."
+        )
+    return " ".join(sentences)
+
+
+def patients_methods(cohort: Cohort) -> list[str]:
+    """The same for a methods paragraph."""
+    sentences = []
+    if not cohort.names_patients:
+        sentences.append("Patients were not recorded, so each scan was taken to be of another one.")
+    elif unnamed := sum(not exam.named for exam in cohort.exams):
+        sentences.append(f"For {counted(unnamed, 'case')}, each scan stood for a patient.")
+    if _linked(cohort, "id"):
+        sentences.append("Similar cases whose identifiers began alike counted as one patient.")
+    if copies := _linked(cohort, "copy"):
+        sentences.append(
+            f"Each set of near-duplicates, {len(copies):,} cases in all, counted as one patient."
+        )
+    return sentences
+
+
+def _linked(cohort: Cohort, why: str) -> list[str]:
+    """The ids of the cases that were joined for a reason, patient by patient."""
+    exams = sorted(cohort.exams, key=lambda exam: exam.patient)
+    return [exam.ids[0] for exam in exams if exam.linked_by == why]
