@@ -45,7 +45,7 @@ class Likeness:
             return []
         variances, axes = np.linalg.eigh(self.points.T @ self.points)
         ways = 1 + np.searchsorted(np.cumsum(variances[::-1]), 0.9 * variances.sum())
-        groups = {}
+        groups: dict[tuple[int, ...], float] = {}
         for rows in self._windows(axes):
             groups |= self._groups(rows, min(int(ways), _MAX_DIMENSIONS))
         classes = Counter(labels)
@@ -83,7 +83,8 @@ class Likeness:
         """The small groups of a single-linkage tree that may be copies, and the chance of each."""
         tree, count = linkage(pdist(self.points[rows], "cityblock"), "single").tolist(), len(rows)
         members = {leaf: (row,) for leaf, row in enumerate(rows.tolist())}
-        found, apart = {}, set[float]()
+        found: dict[tuple[int, ...], float] = {}
+        apart: set[float] = set()
         for node, (*children, gap, size) in enumerate(tree, count):
             parts = [members.pop(int(child), ()) for child in children]
             if size <= count / 8:

@@ -8,13 +8,13 @@ import numpy as np
 
 from plaquecp.cohort.exams import Identities
 from plaquecp.cohort.names import counted, folded, listed
+from plaquecp.cohort.pairing import pair_rows
 from plaquecp.cohort.predictors import candidates, drop_infinities, family_of
 from plaquecp.cohort.recipe import recipes
 from plaquecp.cohort.request import Request
 from plaquecp.cohort.simulated import any_simulated
 from plaquecp.cohort.table import Table, TableSource, read_columns, refuse
 from plaquecp.errors import InputError
-from plaquecp.evaluation.pairing import pair_rows
 from plaquecp.stats.intervals import Estimate
 from plaquecp.stats.reliability import FEWEST, GRADES, Limits, grades, icc, limits_of_agreement
 

@@ -6,26 +6,20 @@ from plaquecp.cohort.names import counted, listed
 
 def patients_caution(cohort: Cohort) -> str:
     """For the top of a result; empty where every patient is as the table says."""
-    sentences = []
-    if unnamed := sum(len(exam.rows) for exam in cohort.exams if not exam.named):
-        which = "No patient is named"
-        if cohort.names_patients:
-            which = f"No patient is named for {counted(unnamed, 'row')}"
-        sentences.append(
-            f"{which}, so each row was taken for a patient, or each scan where it has several. "
-            "If some share a patient, these results are too good: add a patient column."
-        )
-    if copies := _linked(cohort, "copy"):
-        sentences.append(
-            f"{len(copies):,} cases are near-copies, and each set counts as one patient "
-            f"({listed(copies, 4)})."
-        )
+    sets = []
     if alike := _linked(cohort, "id"):
-        sentences.append(
-            f"{len(alike):,} cases whose ids begin alike ({listed(alike, 2)}) also look alike, and "
-            "each set counts as one patient."
-        )
-    return " ".join(sentences)
+        sets.append(f"cases that look alike and whose ids begin alike ({listed(alike, 2)})")
+    if copies := _linked(cohort, "copy"):
+        sets.append(f"near-copies ({listed(copies, 4)})")
+    joined = f"each set of {', and of '.join(sets)} counts as one patient"
+    if not (unnamed := sum(len(exam.rows) for exam in cohort.exams if not exam.named)):
+        return f"Whatever patients they name, {joined}." if sets else ""
+    which = f" for {counted(unnamed, 'row')}" if cohort.names_patients else ""
+    exception = f", but {joined}" if sets else ""
+    return (
+        f"No patient is named{which}, so each row was taken for a patient{exception}. If scans of "
+        "one patient are left apart, these results are too good: add a patient column."
+    )
 
 
 def patients_methods(cohort: Cohort) -> list[str]:

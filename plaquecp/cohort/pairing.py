@@ -24,7 +24,9 @@ def pair_rows(a: Table, b: Table) -> tuple[dict[int, int], list[int]]:
     scan_of = {row: scan for scan, rows in theirs.items() for row in rows}
     files = [list(dict.fromkeys(image for image, _ in scans)) for scans in (ours, theirs)]
     twins = {x: files[1][y[0]] for x, y in zip(files[0], match_ids(*files), strict=True) if y}
-    boxes, placed, unsure = (_boxes(a), _boxes(b)), {}, []
+    boxes = _boxes(a), _boxes(b)
+    placed: dict[int, int] = {}
+    unsure: list[int] = []
     for (image, frame), rows in ours.items():
         twin = theirs.get((twins.get(image, ""), frame), [])
         others = twin or [r for row in rows if row in pairs for r in theirs[scan_of[pairs[row]]]]
