@@ -18,13 +18,15 @@ from plaquecp.api.options import (
     with_options,
 )
 from plaquecp.api.outputs import checked_output, opened, write_frame
-from plaquecp.api.results import Result, Shown
+from plaquecp.api.results import Result, RiskResult, Shown
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.errors import InputError
 from plaquecp.evaluation.external import validate
+from plaquecp.evaluation.follow_up import check_follow_up
+from plaquecp.evaluation.risk import validate_risks
 from plaquecp.io.atomic import replacing
 from plaquecp.io.tables.sheets import TableSource
-from plaquecp.models.answers import Answer, answers_frame
+from plaquecp.models.answers import Answer, answers_frame, risks_frame
 from plaquecp.models.model import TrainedModel
 from plaquecp.models.model_file import read_model, write_model
 from plaquecp.pipeline.batch import rows_by_case
@@ -94,6 +96,7 @@ class Model(Shown):
         -------
         pandas.DataFrame
             A row for each case, in their order. One that cannot be predicted says why in `error`.
+            A model with a horizon gives `risk`, in place of labels and p-values.
         """
         from plaquecp.report.forecast import model_prevalence
         from plaquecp.report.sources import source_notes
@@ -102,9 +105,8 @@ class Model(Shown):
         model, scans = self.trained.at(class_prevalence(prevalence)), ScanOptions(**options)
         model.check(confidence, uncertain)
         output = checked_output(output, "table", _inputs(cases, sheet))
-        classes, scored = (model.classes, model.training.positive), model.method.semi_supervised
         if isinstance(cases, DataFrame) and not len(cases):
-            return answers_frame([Answer()], *classes, scored=scored)[:0]
+            return self._frame([Answer()])[:0]
         with ExitStack() as stack:
             pages = None
             if report:
@@ -123,7 +125,7 @@ class Model(Shown):
             tell(source_notes(answers))
             summary = spelled(answers_summary(answers, confidence))
             failed = [bool(answer.error) for answer in answers]
-            frame = answers_frame(answers, *classes, scored=scored)
+            frame = self._frame(answers)
             if output and output.is_file() and all(failed):
                 raise InputError(
                     f"no case was predicted, so the earlier {output} is kept\n{summary}"
@@ -145,7 +147,7 @@ class Model(Shown):
         predictions: str | Path | None = None,
         report: str | Path | None = None,
         **options: Any,
-    ) -> Result:
+    ) -> Result | RiskResult:
         """Test this model, unchanged, on another labeled cohort.
 
         A patient with a scan that was used in training is left out.
@@ -176,7 +178,11 @@ class Model(Shown):
         with opened(checked_output(report, "page", inputs)) as page:
             given = class_prevalence(options.get("prevalence"))
             model, cohort = self.trained.at(given), self._cohort(cases, options, predictions)
-            result = Result(validate(model, cohort, weighted=bool(given)))
+            result: Result | RiskResult
+            if model.horizon:
+                result = RiskResult(validate_risks(model, cohort))
+            else:
+                result = Result(validate(model, cohort, weighted=bool(given)))
             tell(result.details.notes)
             if predictions:
                 write_frame(result.predictions, predictions)
@@ -197,6 +203,12 @@ class Model(Shown):
 
         return model_text(self.trained)
 
+    def _frame(self, answers: list[Answer]) -> DataFrame:
+        if self.trained.horizon:
+            return risks_frame(answers)
+        positive, scored = self.trained.training.positive, self.trained.method.semi_supervised
+        return answers_frame(answers, self.classes, positive, scored=scored)
+
     def _cohort(
         self, cases: "TableSource | Sources", options: dict[str, Any], output: Path | None
     ) -> Cohort:
@@ -206,9 +218,11 @@ class Model(Shown):
         scans = ScanOptions.taken_from(options)
         request = label_options(options)
         if isinstance(cases, DataFrame) and request.labels is None:
-            cases = with_listed_columns(cases, request.columns.values())
+            named = {**self.trained.columns, **request.columns}
+            cases = with_listed_columns(cases, named.values(), bool(self.trained.horizon))
         table = new_cases(self.trained, cases, request.labels, scans, output)
         cohort = self.trained.cohort(table, request)
+        check_follow_up(cohort, self.trained)
         if self.trained.simulated:
             tell(["The model was trained on simulated scans."])
         tell(cohort_notes(cohort))

@@ -24,6 +24,7 @@ from plaquecp.cohort.table import Table, read_columns
 from plaquecp.columns import Row
 from plaquecp.errors import InputError
 from plaquecp.io.studies.finding import is_sheet
+from plaquecp.io.tables.roles import ROLES
 from plaquecp.io.tables.sheets import TableSource
 from plaquecp.models.model import TrainedModel
 from plaquecp.pipeline.batch import rows_by_case
@@ -140,12 +141,15 @@ def measured_plaques(
     return model.table(RowCollector(full_row(plaque, job) for plaque in plaques).frame(), sheet)
 
 
-def with_listed_columns(table: TableSource, wanted: Iterable[str]) -> TableSource:
+def with_listed_columns(
+    table: TableSource, wanted: Iterable[str], follow_up: bool = False
+) -> TableSource:
     """Give a DataFrame from `extract` the wanted columns that only its case list has."""
     if not isinstance(table, DataFrame) or CASE_LIST not in table.attrs:
         return table
     own = read_columns(table, {})
     missing = [name for name in wanted if not own.find(name)]
+    missing += ROLES["follow-up"] if follow_up and not own.find(*ROLES["follow-up"]) else ()
     if not missing:
         return table
     joined = Table(own, read_columns(table.attrs[CASE_LIST], {}), {})

@@ -2,9 +2,11 @@
 
 import inspect
 import json
+import math
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
+from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from plaquecp.errors import InputError
@@ -18,7 +20,7 @@ Pairs = Mapping[str, Any] | Names
 Prevalence = float | Pairs
 Call = TypeVar("Call", bound=Callable[..., Any])
 
-LEARNING = ("method", "set", "pooled", "features", "covariates", "positive")
+LEARNING = ("method", "set", "pooled", "features", "covariates", "positive", "horizon")
 """The options that a trained model has fixed."""
 
 
@@ -34,6 +36,7 @@ def study_options(
     positive: str | None = None,
     merge: Pairs = None,
     unlabeled: Names = None,
+    horizon: float | None = None,
     min_follow_up: float | None = None,
     prevalence: Prevalence = None,
     id_column: str | None = None,
@@ -70,6 +73,8 @@ def study_options(
         Labels to join, such as `{"symptomatic": ["stroke", "TIA"]}`.
     unlabeled : str or list of str, optional
         Labels that count as no label.
+    horizon : float, optional
+        Predict the risk of the positive class by this time, in the follow-up column's unit.
     min_follow_up : float, optional
         Event-free cases followed for less count as unlabeled.
     prevalence : float or dict, optional
@@ -108,11 +113,20 @@ def study_options(
         positive=None if positive is None else str(positive),
         merge=merged,
         unlabeled=items(unlabeled),
+        horizon=horizon,
         min_follow_up=min_follow_up,
     )
     parameters = {name: _value(text) for name, text in _pairs(set, "--set", "k=7")}
     given = {"name": method, "parameters": parameters, "pooled": pooled}
     given["prevalence"] = class_prevalence(prevalence)
+    if horizon is not None:
+        if not isinstance(horizon, Real) or not 0 < float(horizon) < math.inf:
+            raise InputError(f"--horizon must be a time above 0, like 36, not {horizon!r}.")
+        if any(given.values()):
+            raise InputError(
+                "--horizon has its own model, and takes no --method, --set, --pooled or "
+                "--prevalence."
+            )
     return request, {name: value for name, value in given.items() if value}
 
 

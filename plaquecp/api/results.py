@@ -19,6 +19,8 @@ from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.forecast import Forecast
 from plaquecp.evaluation.metrics import Metrics
 from plaquecp.evaluation.paper import PaperTables
+from plaquecp.evaluation.risk import RiskEvaluation
+from plaquecp.evaluation.risk_metrics import RiskMetrics
 from plaquecp.models.answers import answers_frame
 
 if TYPE_CHECKING:
@@ -125,6 +127,61 @@ class Result(Reportable):
     @cached_property
     def _comparisons(self) -> Comparisons:
         return compare_predictors(self.details, with_progress)
+
+
+class RiskResult(Reportable):
+    """How well the risk by a horizon was predicted for patients that the model had not seen.
+
+    Attributes
+    ----------
+    details : RiskEvaluation
+        All that was found, such as `risk_groups`, `comparators` and `hazard_ratios`.
+
+    Examples
+    --------
+    >>> import plaquecp
+    >>> table = plaquecp.extract("sample_images/", families="clinical")
+    >>> result = plaquecp.evaluate(table, label_column="stroke", horizon=36)
+    >>> result.metrics.events, result.metrics.events_by_horizon
+    (32, 25)
+    """
+
+    def __init__(self, details: RiskEvaluation) -> None:
+        self.details = details
+
+    @property
+    def metrics(self) -> RiskMetrics:
+        """`c_index`, `auc`, `brier`, `calibration_slope` and `observed_risk`, each a `value` with
+        the `low` and `high` end of its 95% interval."""
+        return self.details.metrics
+
+    @cached_property
+    def predictions(self) -> DataFrame:
+        """Each row's held-out `risk` and `risk_group`, with its `label` and `follow_up`."""
+        return self.details.predictions()
+
+    def text(self) -> str:
+        """What `plaquecp evaluate --horizon` prints."""
+        from plaquecp.report.risk_text import risk_text
+
+        return risk_text(self.details)
+
+    def json(self) -> str:
+        """The same as JSON."""
+        from plaquecp.report.risk_text import risk_json
+
+        return risk_json(self.details)
+
+    def figures(self) -> "dict[str, Figure]":
+        """The matplotlib figures of the study page, by name."""
+        from plaquecp.report.risk_charts import risk_figures
+
+        return risk_figures(self.details)
+
+    def write_page(self, file: BinaryIO) -> None:
+        from plaquecp.report.risk_page import write_risk_page
+
+        write_risk_page(file, self.details)
 
 
 class PaperResult(Reportable):

@@ -9,15 +9,17 @@ from plaquecp.api.model import Model
 from plaquecp.api.new_cases import with_listed_columns
 from plaquecp.api.options import Names, items, study_options, with_options
 from plaquecp.api.outputs import checked_output, opened, write_frame
-from plaquecp.api.results import AgreementResult, PaperResult, Result
+from plaquecp.api.results import AgreementResult, PaperResult, Result, RiskResult
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.reading import read_cohort
 from plaquecp.cohort.request import Request
 from plaquecp.errors import InputError
-from plaquecp.evaluation import confounders, external
+from plaquecp.evaluation import confounders, external, hazards
 from plaquecp.evaluation.agreement import compare
 from plaquecp.evaluation.evaluate import evaluate as evaluate_cohort
+from plaquecp.evaluation.follow_up import check_follow_up
 from plaquecp.evaluation.paper import paper_tables
+from plaquecp.evaluation.risk import evaluate_risks, hold_out_risks
 from plaquecp.io.tables.sheets import TableSource
 from plaquecp.models.method import Method
 from plaquecp.models.model import TrainedModel
@@ -34,7 +36,7 @@ def evaluate(
     predictions: str | Path | None = None,
     report: str | Path | None = None,
     **options: Any,
-) -> Result | PaperResult:
+) -> Result | RiskResult | PaperResult:
     """Test how well features predict labels, with each patient held out in turn.
 
     Parameters
@@ -53,7 +55,8 @@ def evaluate(
     Returns
     -------
     Result
-        It shows itself in a notebook. The paper's protocol gives a `PaperResult`.
+        It shows itself in a notebook. A horizon gives a `RiskResult`, and the paper's protocol a
+        `PaperResult`.
 
     Examples
     --------
@@ -67,6 +70,8 @@ def evaluate(
     request = replace(request, hold_out=hold_out)
     if protocol == "paper" and hold_out:
         raise InputError("--protocol paper holds out patients, so it takes no --hold-out.")
+    if protocol == "paper" and request.horizon:
+        raise InputError("--protocol paper classifies labels, so it takes no --horizon.")
     if protocol not in ("default", "paper"):
         raise InputError(f"--protocol is default or paper, not {protocol!r}.")
     if protocol == "paper" and (given.keys() - {"pooled"} or request.covariates or predictions):
@@ -77,15 +82,11 @@ def evaluate(
     predictions = checked_output(predictions, "table", [table, request.labels])
     with opened(checked_output(report, "page", [table, request.labels])) as page:
         cohort = _cohort(table, request)
-        result: Result | PaperResult
+        result: Result | RiskResult | PaperResult
         if protocol == "paper":
             result = PaperResult(paper_tables(cohort, with_progress))
         else:
-            result = Result(
-                external.hold_out(cohort, method, hold_out)
-                if hold_out
-                else evaluate_cohort(cohort, method)
-            )
+            result = _held_out(cohort, method, hold_out)
             if predictions:
                 write_frame(result.predictions, predictions)
         tell(result.details.notes)
@@ -121,13 +122,14 @@ def train(table: TableSource, *, output: str | Path | None = None, **options: An
     output = checked_output(output, "model", [table, request.labels])
     cohort = _cohort(table, request)
     model = Model(TrainedModel.train(cohort, method))
-    prevalence = text.model_prevalence(model.trained)
-    tell(model.trained.classifier.notes_)
-    log.info(
-        "%s", spelled("\n".join([*text.cohort_lines(cohort, method), text.method_line(method)]))
-    )
-    log.info("%s", spelled(prevalence))
-    for warning in text.confounder_lines([c for c in confounders.check(cohort) if c.suspect]):
+    lines = [*text.cohort_lines(cohort, method), *text.method_lines(model.trained)]
+    if cohort.horizon:
+        warnings = text.circumstance_lines([c for c in hazards.circumstances(cohort) if c.suspect])
+    else:
+        tell(model.trained.classifier.notes_)
+        warnings = text.confounder_lines([c for c in confounders.check(cohort) if c.suspect])
+    log.info("%s", spelled("\n".join(lines)))
+    for warning in warnings:
         log.warning("%s", spelled(warning))
     if output:
         model.save(output)
@@ -184,10 +186,19 @@ def agreement(
     return result
 
 
+def _held_out(cohort: Cohort, method: Method, column: str | None) -> Result | RiskResult:
+    if cohort.horizon:
+        return RiskResult(hold_out_risks(cohort, column) if column else evaluate_risks(cohort))
+    if column:
+        return Result(external.hold_out(cohort, method, column))
+    return Result(evaluate_cohort(cohort, method))
+
+
 def _cohort(table: TableSource, request: Request) -> Cohort:
     if request.labels is None:
         wanted = [*request.covariates, *request.columns.values(), request.hold_out]
-        table = with_listed_columns(table, filter(None, wanted))
+        table = with_listed_columns(table, filter(None, wanted), bool(request.horizon))
     cohort = read_cohort(table, request)
+    check_follow_up(cohort)
     tell(text.cohort_notes(cohort))
     return cohort

@@ -62,6 +62,10 @@ def study_options(
         Option(metavar="NEW=OLD,OLD", help="Join labels: symptomatic=stroke,TIA,AF."),
     ] = None,
     unlabeled: Annotated[list[str] | None, _list("Labels that count as no label.")] = None,
+    horizon: Annotated[
+        float | None,
+        Option(metavar="T", help="Give the risk of the positive class by this time of follow-up."),
+    ] = None,
     min_follow_up: Annotated[
         float | None,
         Option(metavar="X", help="Event-free cases followed for less count as unlabeled."),
@@ -75,7 +79,9 @@ def study_options(
     view_column: Annotated[str | None, _column("views, such as long and transverse")] = None,
     visit_column: Annotated[str | None, _column("visits or dates")] = None,
     site_column: Annotated[str | None, _column("sites or scanners")] = None,
-    follow_up_column: Annotated[str | None, _column("follow-up times")] = None,
+    follow_up_column: Annotated[
+        str | None, _column("times to the event or to last contact")
+    ] = None,
     later_outcome_column: Annotated[str | None, _column("unlabeled cases' later outcomes")] = None,
 ) -> None:
     """Its parameters go to the call of the same name as they are."""

@@ -9,6 +9,7 @@ from itertools import compress
 import numpy as np
 
 from plaquecp.cohort.exams import Exam, averaged, pictures
+from plaquecp.cohort.follow_up import FollowUp, Horizon
 from plaquecp.cohort.names import listed
 from plaquecp.cohort.predictors import Predictors
 from plaquecp.cohort.recipe import Recipe
@@ -64,6 +65,12 @@ class Cohort:
     notes: tuple[str, ...] = ()
     names_patients: bool = False
     simulated: bool = False
+    follow_up: FollowUp | None = None
+
+    @property
+    def horizon(self) -> Horizon | None:
+        """With one, the positive class is an event, and every other case is censored."""
+        return self.follow_up.horizon if self.follow_up else None
 
     @cached_property
     def owners(self) -> np.ndarray:
@@ -147,6 +154,7 @@ class Cohort:
             clinical={name: values[rows] for name, values in self.clinical.items()},
             circumstances={name: cells[exams] for name, cells in self.circumstances.items()},
             sites=self.sites[exams],
+            follow_up=self.follow_up[exams] if self.follow_up else None,
         )
 
     def using(self, features: Sequence[str] = (), *, covariates: bool = False) -> "Cohort":

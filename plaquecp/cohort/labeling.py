@@ -3,9 +3,29 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from plaquecp.cohort.exams import Exam, Identities
-from plaquecp.cohort.labels import as_class, find_labels, find_positive, remarks, spell
-from plaquecp.cohort.names import listed
+from plaquecp.cohort.follow_up import (
+    FollowUp,
+    Horizon,
+    exact_spans,
+    find_follow_up,
+    first_visits,
+    longest_spans,
+    no_fixed_time,
+    shortfall,
+    unit_of,
+)
+from plaquecp.cohort.labels import (
+    as_class,
+    find_event_free,
+    find_labels,
+    find_positive,
+    remarks,
+    spell,
+)
+from plaquecp.cohort.names import folded, listed
 from plaquecp.cohort.patients import link_patients, refuse_lost_patients
 from plaquecp.cohort.predictors import candidates, drop_infinities, pick
 from plaquecp.cohort.request import Request
@@ -14,6 +34,10 @@ from plaquecp.errors import InputError
 
 MAX_CLASSES = 20
 
+_OR = " or "
+"""Joins the labels that are censored into the name of one class."""
+_BARE_YES = ("1", "yes", "y", "true", "positive")
+
 
 class Labeling:
     """The outcome columns of a table: label, follow-up and later outcome."""
@@ -21,13 +45,20 @@ class Labeling:
     def __init__(self, table: Table, request: Request, notes: list[str]) -> None:
         self._table, self._request, self._notes = table, request, notes
         self._label = find_labels(table, notes)
-        self._follow_up, self._later = table.role("follow-up"), table.role("later-outcome")
+        self._follow_up, self._later = find_follow_up(table, request), table.role("later-outcome")
         self._path = self._label.sheet.path
         self.columns = [c.name for c in (self._label, self._follow_up, self._later) if c]
         self.labels = spell(self._label.text(), request)
         """Each row's class."""
-        if request.min_follow_up is None and "follow-up" in request.columns:
-            raise InputError("--follow-up-column needs --min-follow-up, in that column's unit.")
+        self.follow_up: FollowUp | None = None
+        """Known once the labels are settled."""
+        if request.horizon and request.min_follow_up is not None:
+            raise InputError("A horizon uses every case's follow-up, so drop --min-follow-up.")
+        if request.horizon and not self._follow_up:
+            raise InputError(
+                f"{self._path}: a horizon needs each case's time to the event or to last contact. "
+                "Name that column with --follow-up-column, and its sheet with --labels."
+            )
         if request.min_follow_up is not None and not self._follow_up:
             raise InputError(
                 f"{self._path}: --min-follow-up needs a follow-up column; "
@@ -55,8 +86,18 @@ class Labeling:
         classes = self._classes(exams)
         self._notes += remarks(self._label.text(), classes, self._request)
         positive = find_positive(classes, self._request.positive)
-        if self._request.min_follow_up is not None:
-            exams = self._followed(exams, classes, positive, self._request.min_follow_up)
+        if time := self._request.horizon:
+            if positive is None:
+                raise InputError(
+                    f"{self._path}: --horizon must know which of {listed(classes)} is the event. "
+                    "Name it with --positive."
+                )
+            assert self._follow_up
+            classes = sorted([positive, _OR.join(c for c in classes if c != positive)])
+            event = self._label.name if folded(positive) in _BARE_YES else positive
+            horizon = Horizon(float(time), unit_of(self._follow_up.name), event)
+            return self._timed(exams, classes, positive, horizon), tuple(classes), positive
+        exams = self._untimed(exams, classes, positive)
         if len(classes) == 2 and positive is None:
             positive = classes[1]
             self._notes.append(f"{positive} is taken as positive; --positive changes that.")
@@ -64,7 +105,11 @@ class Labeling:
         return self._with_later(exams, classes, positive), tuple(classes), positive
 
     def settle_for(
-        self, exams: list[Exam], classes: Sequence[str], positive: str | None
+        self,
+        exams: list[Exam],
+        classes: Sequence[str],
+        positive: str | None,
+        horizon: Horizon | None,
     ) -> list[Exam]:
         """The same, where a model has fixed the classes. Some of them may have no case."""
         found = sorted({exam.label for exam in exams} - {""})
@@ -73,14 +118,47 @@ class Labeling:
                 f"{self._path}: the column {self._label.name} gives the usable cases no label. "
                 "Check --labels and --label-column."
             )
-        if unknown := [label for label in found if label not in classes]:
+        known = [*classes, *(_OR.join(classes).split(_OR) if horizon else ())]
+        if unknown := [label for label in found if folded(label) not in map(folded, known)]:
             raise InputError(
                 f"{self._path}: the model knows {listed(classes)}, and not {listed(unknown)}. Map "
                 f"the labels with --merge {classes[-1]}=LABEL, or drop them with --unlabeled."
             )
-        if self._request.min_follow_up is None:
+        if horizon and positive:
+            return self._timed(exams, classes, positive, horizon)
+        return self._untimed(exams, list(classes), positive)
+
+    def _timed(
+        self, exams: list[Exam], classes: Sequence[str], event: str, horizon: Horizon
+    ) -> list[Exam]:
+        """With a horizon, every label but the event means that the follow-up ended without it."""
+        assert self._follow_up
+        (free,) = set(classes) - {event}
+        exams = [
+            e if e.label in ("", event) else replace(e, label=free) for e in first_visits(exams)
+        ]
+        times = exact_spans(exams, self._follow_up, horizon, self._notes)
+        names = self._follow_up.name, self._label.name
+        self.follow_up = FollowUp(*names, times, free, np.zeros(len(exams), bool), horizon)
+        if why := shortfall(exams, self.follow_up):
+            raise InputError(
+                f"{self._follow_up.sheet.path}: {why}. Check that the horizon is in the unit of "
+                f"{self._follow_up.name}; train with another --horizon, or add cases."
+            )
+        return exams
+
+    def _untimed(self, exams: list[Exam], classes: list[str], positive: str | None) -> list[Exam]:
+        """Without one, a follow-up serves `--min-follow-up`, and the check that it is fair."""
+        if not self._follow_up:
             return exams
-        return self._followed(exams, list(classes), positive, self._request.min_follow_up)
+        least = self._request.min_follow_up
+        kept = exams if least is None else self._followed(exams, classes, positive, least)
+        aside = np.array([old.label != new.label for old, new in zip(exams, kept, strict=True)])
+        free = find_event_free([exam.label for exam in exams], positive)
+        names = self._follow_up.name, self._label.name
+        self.follow_up = FollowUp(*names, longest_spans(exams, self._follow_up), free, aside)
+        self._notes += no_fixed_time(kept, self.follow_up, least)
+        return kept
 
     def _labels_of(self, exam: Exam) -> list[str]:
         return sorted({self.labels[row] for row in exam.rows} - {""})

@@ -90,10 +90,9 @@ def find_positive(classes: Sequence[str], asked: str | None) -> str | None:
     return None if first == second else classes[second > first]
 
 
-def find_event_free(labels: Sequence[str], asked: str | None) -> str:
+def find_event_free(labels: Sequence[str], event: str | None) -> str:
     """Were these labels the outcomes of a follow-up, the one that would mean no event."""
     sizes = Counter(label for label in labels if label)
-    event = find_positive(sorted(sizes), asked)
     return max(sorted(sizes), key=lambda c: (c != event, folded(c) in _NEGATIVE, sizes[c]))
 
 

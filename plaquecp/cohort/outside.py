@@ -8,6 +8,7 @@ import numpy as np
 from plaquecp.cohort.circumstances import circumstances
 from plaquecp.cohort.cohort import Cohort, Exclusion
 from plaquecp.cohort.exams import Identities, pictures
+from plaquecp.cohort.follow_up import Horizon
 from plaquecp.cohort.gaps import filled_in_notes
 from plaquecp.cohort.labeling import Labeling
 from plaquecp.cohort.names import folded
@@ -33,6 +34,7 @@ class Reading:
     """Why some rows cannot be used."""
     seen: np.ndarray
     """Which rows were in training."""
+    horizon: Horizon | None = None
 
 
 def outside_cohort(table: Table, request: Request, read: Reading) -> Cohort:
@@ -61,7 +63,7 @@ def outside_cohort(table: Table, request: Request, read: Reading) -> Cohort:
 
     rows = [row for row in range(len(table)) if row not in excluded]
     exams = labeling.exams(who, rows)
-    exams = labeling.settle_for(exams, read.classes, read.positive)
+    exams = labeling.settle_for(exams, read.classes, read.positive, read.horizon)
     cohort = Cohort(
         exams=tuple(exams),
         values=read.values[pictures(exams)[0]],
@@ -69,6 +71,7 @@ def outside_cohort(table: Table, request: Request, read: Reading) -> Cohort:
         classes=read.classes,
         positive=read.positive,
         recipe=read.recipe,
+        follow_up=labeling.follow_up,
         **table_facts(table, request, who, exams, excluded, setting),
     )
     return replace(cohort, notes=(*notes, *filled_in_notes(cohort)))

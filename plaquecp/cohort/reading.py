@@ -97,6 +97,7 @@ def read_cohort(source: TableSource, request: Request | None = None) -> Cohort:
         classes=classes,
         positive=positive,
         recipe=recipe,
+        follow_up=labeling.follow_up,
         **table_facts(table, request, who, exams, excluded, setting),
     )
     if len(cohort.views) > 1:

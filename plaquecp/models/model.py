@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.exams import Exam, Identities, averaged, firsts, pictures
+from plaquecp.cohort.follow_up import Horizon
 from plaquecp.cohort.gaps import filled_in_note
 from plaquecp.cohort.names import listed
 from plaquecp.cohort.outside import Reading, outside_cohort
@@ -25,10 +26,12 @@ from plaquecp.errors import InputError
 from plaquecp.hashing import row_keys
 from plaquecp.models.answers import Answer, conformal_answers
 from plaquecp.models.method import Method, Training
+from plaquecp.models.risk import RiskModel
 from plaquecp.models.scores import fit_scorer, resembled
 from plaquecp.models.trajectories import changes, trace
 from plaquecp.prediction import Prediction
 from plaquecp.settings import Settings
+from plaquecp.stats.survival import Outcomes
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +50,11 @@ class TrainedModel:
     """Those of the training cases, where each had one."""
     simulated: bool = False
     """Whether its training cases were."""
+    horizon: Horizon | None = None
+    """With one, the model gives risks through `risk`, and has no `classifier`."""
+    times: np.ndarray | None = None
+    """The follow-up of each training row, where there is a horizon."""
+    risk: RiskModel | None = None
 
     @classmethod
     def train(cls, cohort: Cohort, method: Method | None = None) -> "TrainedModel":
@@ -67,7 +75,28 @@ class TrainedModel:
         rows = np.flatnonzero(cohort.labeled[cohort.owners])[order]
         clinical = {name: values[rows] for name, values in cohort.clinical.items()}
         rest = cohort.columns, cohort.views, cohort.simulated
-        return cls(method, training, cohort.recipe, clinical, *rest)
+        model = cls(method, training, cohort.recipe, clinical, *rest)
+        if not (cohort.horizon and (follow_up := cohort.follow_up)):
+            return model
+        outcome = {"label": follow_up.label_column, "follow-up": follow_up.column}
+        times = follow_up.times[cohort.owners][rows]
+        model = replace(
+            model, columns={**model.columns, **outcome}, horizon=cohort.horizon, times=times
+        )
+        return model._with_risk()
+
+    @property
+    def outcomes(self) -> Outcomes:
+        """Of the training exams, where there is a horizon."""
+        training = self.training
+        assert self.horizon and self.times is not None and training.positive
+        events = training.labels == self.classes.index(training.positive)
+        each = Outcomes(self.times, events, training.patients, self.horizon.time)
+        return each[firsts(training.exams)]
+
+    def _with_risk(self) -> "TrainedModel":
+        means = averaged(self.training.values, self.training.exams)
+        return replace(self, risk=RiskModel.fit(means, self.training.predictors, self.outcomes))
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -101,6 +130,8 @@ class TrainedModel:
         """The same model for another `Method.prevalence`, if one is given."""
         if not prevalence:
             return self
+        if self.horizon:
+            raise InputError("A model with a horizon takes no --prevalence; `calibrate` refits it.")
         method = replace(self.method, prevalence=prevalence)
         method.shares(self.training)  # Refuses what does not suit the classes.
         self.classifier, self._calibrator  # noqa: B018 - Fitted once, for both models.
@@ -124,7 +155,8 @@ class TrainedModel:
         values, problems = self._read(table, Identities(table))
         seen = _among(values, self.training.values)
         fixed = self.training.predictors, self.classes, self.training.positive, self.recipe
-        return outside_cohort(table, request, Reading(*fixed, values, problems, seen))
+        request = replace(request, horizon=self.horizon.time if self.horizon else None)
+        return outside_cohort(table, request, Reading(*fixed, values, problems, seen, self.horizon))
 
     def has(self, column: str) -> bool:
         """Whether `using` can choose a column."""
@@ -140,7 +172,8 @@ class TrainedModel:
         if set(chosen.columns) <= set(training.predictors.columns):
             pool = training.predictors.subset(training.pool, {}, features, covariates)[1]
         fewer = replace(training, predictors=chosen, values=values, pool=pool)
-        return replace(self, training=fewer)
+        model = replace(self, training=fewer)
+        return model._with_risk() if self.horizon else model
 
     def p_values(self, values: np.ndarray, owners: np.ndarray) -> np.ndarray:
         """A row for each exam, given the exam that each row of `values` is a picture of."""
@@ -176,7 +209,7 @@ class TrainedModel:
 
     def cautions(self, confidence: float, uncertain: bool = False) -> list[str]:
         """What limits this model's answers at a confidence."""
-        if uncertain:
+        if uncertain or self.horizon:
             return []
         least = self.classifier.smallest_p_
         floors = Prediction(np.array([*self.classes, ""]), np.append(least, 1)[None])
@@ -260,13 +293,16 @@ class TrainedModel:
         sure = ~np.isin(patients, patients[_among(means, self.training.pool)]) & (not uncertain)
         if not sure.all():
             values, owners = values[sure[owners]], owners[sure[owners]]
-        p = self.p_values(values, owners)
-        conformal = iter(conformal_answers(self.classes, p, self.probabilities(p), confidence))
+        if self.risk:
+            found = iter([Answer(risk=risk) for risk in self.risk.risks(means).tolist()])
+        else:
+            p = self.p_values(values, owners)
+            found = iter(conformal_answers(self.classes, p, self.probabilities(p), confidence))
+            # A small class allows no less.
+            low = np.maximum(1 - confidence, self.classifier.smallest_p_) + 1e-12
         answers = []
-        # A small class allows no less.
-        low = np.maximum(1 - confidence, self.classifier.smallest_p_) + 1e-12
         for place, exam in enumerate(exams):
-            answer = next(conformal) if sure[place] else Answer()
+            answer = next(found) if sure[place] else Answer()
             odd = bool(answer.p and (list(answer.p.values()) <= low).all())
             filled = filled_in_note(self.training.predictors, means[place])
             notes = {

@@ -9,12 +9,14 @@ from typing import Any, BinaryIO, Literal
 import msgspec
 import numpy as np
 
+from plaquecp.cohort.follow_up import Horizon
 from plaquecp.cohort.predictors import Covariate, Predictors
 from plaquecp.cohort.recipe import Recipe
 from plaquecp.columns import feature_groups
 from plaquecp.errors import InputError
 from plaquecp.models.method import Method, Training
 from plaquecp.models.model import TrainedModel
+from plaquecp.models.risk import LEVELS, RiskModel
 from plaquecp.settings import Settings
 from plaquecp.version import __version__
 
@@ -54,6 +56,9 @@ class Description(Header):
     feature_groups: tuple[str, ...] = ()
     settings: Settings | None = None
     """All of them, so that no later default changes how the model measures a scan."""
+    horizon: Horizon | None = None
+    baseline: float | None = None
+    """With a horizon: of the `RiskModel`, whose other numbers are in `risk.f64`."""
 
 
 def write_model(model: TrainedModel, file: BinaryIO) -> None:
@@ -75,15 +80,21 @@ def write_model(model: TrainedModel, file: BinaryIO) -> None:
         simulated=model.simulated,
         feature_groups=training.predictors.feature_groups,
         settings=model.settings if model.recipe else None,
+        horizon=model.horizon,
+        baseline=model.risk.baseline if model.risk else None,
     )
     cases = [training.labels, training.patients, training.exams, *model.clinical.values()]
     arrays = {"values": training.values, "cases": np.column_stack(cases), "pool": training.pool}
+    if (risk := model.risk) and model.times is not None:
+        columns = np.column_stack([risk.centers, risk.coefficients, risk.knots])
+        arrays |= {"times": model.times, "risk": columns}
     if sum(array.size * 8 for array in arrays.values()) > MAX_BYTES - _MAX_DESCRIPTION_BYTES:
         raise InputError(
             f"The model would pass the limit of {MAX_BYTES >> 20} MB. "
             "Train on fewer cases, or on fewer columns with --features."
         )
-    arrays["held_out"] = model.held_out
+    if not model.horizon:
+        arrays["held_out"] = model.held_out
     members = {_DESCRIPTION: msgspec.json.format(msgspec.json.encode(description), indent=1)}
     members |= {f"{name}.f64": array.astype(_NUMBER).tobytes() for name, array in arrays.items()}
     with zipfile.ZipFile(file, "w") as archive:
@@ -163,6 +174,13 @@ def _model(archive: zipfile.ZipFile, about: Description) -> TrainedModel:
         about.views,
         about.simulated,
     )
+    if about.horizon:
+        times, risk = array("times", 1)[:, 0], array("risk", 2 + len(LEVELS))
+        _require((len(times), len(risk)) == values.shape and len(classes) == 2, "wrong risk model")
+        numbers = np.array([about.horizon.time, about.baseline, *times], float)
+        _require(np.isfinite([*numbers, *risk.flat]).all() and numbers.min() >= 0, "wrong numbers")
+        fitted = RiskModel(risk[:, 2:], risk[:, 0], risk[:, 1], float(numbers[1]))
+        return replace(model, horizon=about.horizon, times=times, risk=fitted)
     model.classifier  # noqa: B018 - Fitting checks the parameters, while the file can be named.
     model.prevalence  # noqa: B018
     if "held_out.f64" in archive.namelist():  # Otherwise they are worked out when needed.

@@ -6,10 +6,13 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import ndtr
 
+from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.predictors import Predictors
+from plaquecp.hashing import row_keys
 from plaquecp.learners.cox import RiskSets, fit_cox
 from plaquecp.stats.survival import Outcomes
 
+FOLDS = 10
 LEVELS = np.linspace(-3, 3, 13)
 """The normal scores at which a column's values are kept."""
 _SLOPE_DOUBT = 0.5
@@ -74,6 +77,38 @@ class RiskModel:
         slope = minimize_scalar(misfit, bounds=(0, 4), method="bounded").x
         baseline = _baseline(slope * scores, outcomes)
         return RiskModel(knots, centers, slope * self.coefficients, baseline)
+
+
+def outcomes_of(cohort: Cohort) -> Outcomes:
+    """Of the labeled exams of a cohort with a horizon."""
+    assert cohort.follow_up and cohort.horizon and cohort.positive
+    events = cohort.labels == cohort.classes.index(cohort.positive)
+    everyone = Outcomes(cohort.follow_up.times, events, cohort.patients, cohort.horizon.time)
+    return everyone[cohort.labeled]
+
+
+def held_out_risks(values: np.ndarray, predictors: Predictors, outcomes: Outcomes) -> np.ndarray:
+    """Each case's risk, by a model that saw nothing of the patients in its fold.
+
+    Patients are dealt to the folds in the order of their outcomes. Otherwise a fold with many
+    events would get its baseline from folds with few, and pooled risks would do worse than chance.
+    """
+    codes = np.unique(outcomes.patients, return_inverse=True)[1]
+    keys, times = np.zeros(codes.max() + 1, np.uint64), np.full(codes.max() + 1, np.inf)
+    np.add.at(keys, codes, row_keys(values))
+    np.minimum.at(times, codes, outcomes.times)
+    events = np.bincount(codes, outcomes.events) > 0
+    folds = (np.lexsort((keys, times, ~events)).argsort() % FOLDS)[codes]
+    risks = np.empty(len(values))
+    for fold in np.unique(folds):
+        own = folds == fold
+        risks[own] = RiskModel.fit(values[~own], predictors, outcomes[~own]).risks(values[own])
+    return risks
+
+
+def expected_events(times: np.ndarray, events: np.ndarray) -> np.ndarray:
+    """What each case should have had in its follow-up, if all had one hazard."""
+    return RiskSets(times, events).expected(np.zeros(len(times)))
 
 
 def _knots(values: np.ndarray, features: int) -> np.ndarray:

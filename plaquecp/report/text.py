@@ -12,6 +12,7 @@ from plaquecp.cohort.names import counted, listed
 from plaquecp.cohort.predictors import Predictors
 from plaquecp.evaluation.confounders import Confounder
 from plaquecp.evaluation.evaluate import Evaluation
+from plaquecp.evaluation.hazards import Circumstance
 from plaquecp.evaluation.metrics import CONFIDENCES, Discrimination, Metrics
 from plaquecp.evaluation.paper import Grid, PaperTables
 from plaquecp.models.answers import Answer
@@ -105,6 +106,13 @@ def cohort_lines(cohort: Cohort, method: Method) -> list[str]:
     return [*lines, _predictors_line(cohort.predictors, cohort.recipe is not None)]
 
 
+def method_lines(model: TrainedModel) -> list[str]:
+    """The method, and what its probabilities or risks are of."""
+    if horizon := model.horizon:
+        return [f"Method: a Bayesian Cox model of the risk of {horizon.event} by {horizon}"]
+    return [method_line(model.method), model_prevalence(model)]
+
+
 def method_line(method: Method) -> str:
     given = [f"{name}={value}" for name, value in method.parameters.items() if value is not None]
     rule = "pooled" if method.pooled else "label-conditional"
@@ -117,8 +125,7 @@ def model_text(model: TrainedModel) -> str:
     classes = ", ".join(f"{size:,} {name}" for name, size in zip(model.classes, sizes, strict=True))
     cases = counted(sum(sizes), "simulated case" if model.simulated else "case")
     predictors = _predictors_line(training.predictors, model.recipe is not None)
-    lines = [f"A model of {cases}: {classes}", predictors, method_line(model.method)]
-    return paragraphs([*lines, model_prevalence(model)])
+    return paragraphs([f"A model of {cases}: {classes}", predictors, *method_lines(model)])
 
 
 def _predictors_line(predictors: Predictors, by_family: bool) -> str:
@@ -157,6 +164,19 @@ def confounder_lines(tested: Sequence[Confounder]) -> list[str]:
     ]
     checked = f"No confounder was found among: {listed(found.name for found in tested)}."
     return warnings or [checked] * bool(tested)
+
+
+def circumstance_lines(tested: Sequence[Circumstance]) -> list[str]:
+    """The same, where there is a horizon."""
+    warnings = [
+        f"Warning: the rate of events differs by {found.name} (p = {found.p_value:.2g}). The "
+        "results may reflect how the scans were taken or stored, not the plaques."
+        for found in tested
+        if found.suspect
+    ]
+    if warnings or not tested:
+        return warnings
+    return [f"No confounder was found among: {listed(found.name for found in tested)}."]
 
 
 def answers_summary(answers: Sequence[Answer], confidence: float) -> str:

@@ -172,7 +172,6 @@ def test_short_or_unknown_follow_up_unlabels_only_event_free_cases(read):
     ("changes", "options", "message"),
     [
         ({}, {"min_follow_up": 2}, "needs a follow-up column"),
-        ({"m": 3}, {"columns": {"follow-up": "m"}}, "needs --min-follow-up"),
         ({"followup": -1}, {"min_follow_up": 2}, "cannot be negative"),
         ({"followup": 1}, {"min_follow_up": 2}, "no patient counts as asymptomatic"),
         ({"followup": 3, "label": ["x", "z"] * 20}, {"min_follow_up": 2}, "which of x, z"),

@@ -1,0 +1,71 @@
+"""Whether unequal follow-up, and not the plaque, could explain a result on labels.
+
+Someone who is followed longer is more likely to be seen with an event. So any trait that goes with
+longer follow-up predicts the label, even if everyone has the same hazard.
+"""
+
+import numpy as np
+from scipy.stats import rankdata
+
+from plaquecp.cohort.cohort import Cohort
+from plaquecp.cohort.exams import firsts
+from plaquecp.errors import InputError
+from plaquecp.evaluation.metrics import leads
+from plaquecp.models.method import Method
+from plaquecp.models.model import TrainedModel
+from plaquecp.stats.hazard_ratios import trend_test
+from plaquecp.stats.survival import Outcomes, weighted_auc
+
+SIGNIFICANT = 0.02
+"""Of a two-sided test. Only one side can explain a result, so 1% of sound studies are refused."""
+_SMALLEST_AUC = 0.53
+
+
+def check_follow_up(cohort: Cohort, model: TrainedModel | None = None) -> None:
+    """Refuse labels that the model, by default one of the cohort, tells by length of follow-up."""
+    if not (follow_up := cohort.follow_up) or follow_up.horizon:
+        return
+    spans, place = follow_up.times, cohort.classes.index(follow_up.event_free)
+    kept, known = cohort.labels == place, ~np.isnan(spans)
+    events = cohort.labeled & ~kept
+    # Those that --min-follow-up set aside show who was lost, if events have times to go by.
+    dated = (spans[events] > 0).sum() > events.sum() / 2
+    short = follow_up.set_aside & cohort.baseline & dated
+    free = (kept | short) & known
+    if not (events.any() and (kept & known).any() and np.ptp(spans[free])):
+        return
+    scores = _scores(cohort, model, short & known, place)
+    # Under one hazard for all, each event-free case stands for so many like it with an event.
+    hazard = events.sum() / spans[free | (events & known)].sum()
+    odds = np.expm1(np.minimum(hazard * spans[free], 3))
+    explained = weighted_auc(scores[free], odds, kept[free])
+    tested = free | (events & known)
+    leaving = Outcomes(spans[tested], free[tested], cohort.patients[tested], np.inf)
+    if (
+        explained >= _SMALLEST_AUC
+        and (p := trend_test(rankdata(scores[tested]), leaving)) < SIGNIFICANT
+    ):
+        column = follow_up.column
+        raise InputError(
+            f"{cohort.source}: unequal follow-up could explain the result, so none is given. The "
+            f"predictors tell how long a case was followed ({column}, p = {p:.1g}), which alone "
+            f"would give an AUC of about {explained:.2f} if everyone had the same hazard. Add "
+            f"--horizon T for the risk by time T, in the unit of {column}; that allows for it. If "
+            "the labels were known at the scan, add --follow-up-column none."
+        )
+
+
+def _scores(
+    cohort: Cohort, model: TrainedModel | None, unlabeled: np.ndarray, event_free: int
+) -> np.ndarray:
+    """How unlike the event-free class each exam is, by a model that did not see its label."""
+    p, asked = np.full((len(cohort.exams), len(cohort.classes)), np.nan), unlabeled | cohort.labeled
+    if model is None:
+        training, asked = Method().training(cohort), unlabeled
+        p[cohort.labeled] = Method().fit(training).leave_one_out()[firsts(training.exams)]
+    if asked.any():
+        rows = asked[cohort.owners]
+        p[asked] = (model or TrainedModel.train(cohort)).p_values(
+            cohort.values[rows], cohort.owners[rows]
+        )
+    return -leads(p)[:, event_free]

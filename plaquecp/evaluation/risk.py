@@ -1,0 +1,224 @@
+"""Risks by a horizon for patients that the model had not seen: in folds, by site, or elsewhere."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from pandas import DataFrame
+from scipy.stats import rankdata
+
+from plaquecp.cohort.cohort import Cohort
+from plaquecp.cohort.exams import averaged
+from plaquecp.cohort.follow_up import FollowUp, Horizon, shortfall
+from plaquecp.errors import InputError
+from plaquecp.evaluation import hazards
+from plaquecp.evaluation.external import UNKNOWN_PATIENTS, quartiles, site_folds
+from plaquecp.evaluation.follow_up import SIGNIFICANT
+from plaquecp.evaluation.risk_metrics import (
+    THIRDS,
+    Comparator,
+    RiskGroup,
+    RiskMetrics,
+    comparator,
+    decision_curve,
+    group_places,
+    risk_groups,
+    risk_metrics,
+)
+from plaquecp.models.model import TrainedModel
+from plaquecp.models.risk import RiskModel, held_out_risks, outcomes_of
+from plaquecp.stats.hazard_ratios import trend_test
+from plaquecp.stats.survival import Outcomes
+
+GSM, AREA = "clinical_gsm", "clinical_area_mm2"
+UNEVEN_FOLLOW_UP = (
+    "How long a case was followed goes with its risk. The model allows for that, and it cannot "
+    "lift Harrell's C from chance. The AUC, the Brier score and the overall observed risk "
+    "assume otherwise, and may be biased."
+)
+_EVENTS_PER_POINT = 15
+
+Predict = Callable[[tuple[str, ...], bool], np.ndarray]
+"""Gives the labeled exams' risks from some features, with or without the covariates."""
+
+
+@dataclass(frozen=True)
+class RiskPart:
+    """Some cases and their results, to set beside others."""
+
+    name: str
+    quartiles: dict[str, tuple[float, ...]]
+    metrics: RiskMetrics
+
+
+@dataclass(frozen=True, eq=False)
+class RiskEvaluation:
+    """All that an evaluation with a horizon found."""
+
+    cohort: Cohort
+    outcomes: Outcomes
+    risks: np.ndarray
+    """Like `outcomes`, for each labeled exam."""
+    metrics: RiskMetrics
+    risk_groups: tuple[RiskGroup, ...]
+    """The thirds of the risks."""
+    calibration: tuple[RiskGroup, ...]
+    """Finer groups, where there are events enough."""
+    decision_curve: dict[str, list[float]]
+    comparators: tuple[Comparator, ...]
+    hazard_ratios: tuple[hazards.HazardRatio, ...]
+    confounders: tuple[hazards.Circumstance, ...]
+    notes: tuple[str, ...]
+    hold_out: str
+    """The column whose values were held out in turn, if any."""
+    parts: tuple[RiskPart, ...]
+    """Each value of that column; or a fixed model's training cohort, and then this one."""
+
+    @property
+    def validated(self) -> bool:
+        """Whether the model was fixed beforehand."""
+        return bool(self.parts) and not self.hold_out
+
+    @property
+    def follow_up(self) -> FollowUp:
+        assert self.cohort.follow_up
+        return self.cohort.follow_up
+
+    @property
+    def horizon(self) -> Horizon:
+        assert self.cohort.horizon
+        return self.cohort.horizon
+
+    def predictions(self) -> DataFrame:
+        """The result of each row of the table, in its order."""
+        thirds = np.array(THIRDS)[group_places(self.risks, 3)].tolist()
+        found = zip(self.outcomes.times.tolist(), self.risks.tolist(), thirds, strict=True)
+        rows: dict[int, tuple[object, ...]] = {
+            out.row: (out.id, "", np.nan, np.nan, "", "", out.detail or out.reason)
+            for out in self.cohort.flow.excluded
+        }
+        for exam in self.cohort.exams:
+            cells = exam.label, *(next(found) if exam.label else (np.nan, np.nan, ""))
+            for row, name in zip(exam.rows, exam.ids, strict=True):
+                rows[row] = (name, *cells, exam.why_unlabeled, "")
+        columns = ["id", "label", "follow_up", "risk", "risk_group", "notes", "error"]
+        return DataFrame([rows[row] for row in sorted(rows)], columns=columns)
+
+
+def evaluate_risks(cohort: Cohort) -> RiskEvaluation:
+    """Predict each fold of patients from the others."""
+    outcomes = outcomes_of(cohort)
+
+    def predict(own: Cohort) -> np.ndarray:
+        return held_out_risks(own.means[own.labeled], own.predictors, outcomes)
+
+    return _evaluation(cohort, predict(cohort), _narrowing(cohort, predict))
+
+
+def hold_out_risks(cohort: Cohort, column: str) -> RiskEvaluation:
+    """Predict each of `cohort.sites` from the other patients."""
+    assert cohort.follow_up
+    outcomes, labeled, folds = outcomes_of(cohort), cohort.labeled, site_folds(cohort, column)
+    for name, (_, rest) in folds.items():
+        if why := shortfall(cohort.only(rest).exams, cohort.follow_up[rest]):
+            raise InputError(
+                f"{cohort.source}: without {column} {name}, {why}. So it cannot be held out. Join "
+                "it to another, leave it out, or change --horizon."
+            )
+
+    def predict(some: Cohort) -> np.ndarray:
+        risks = np.empty(labeled.sum())
+        for own, rest in folds.values():
+            model = RiskModel.fit(
+                some.means[rest & labeled], some.predictors, outcomes[rest[labeled]]
+            )
+            risks[own[labeled]] = model.risks(some.means[own & labeled])
+        return risks
+
+    risks = predict(cohort)
+    parts = [_part(name, cohort, own & labeled, risks) for name, (own, _) in folds.items()]
+    return _evaluation(cohort, risks, _narrowing(cohort, predict), column, parts)
+
+
+def validate_risks(model: TrainedModel, cohort: Cohort) -> RiskEvaluation:
+    """Predict a cohort from `TrainedModel.cohort` with that model."""
+    assert model.risk
+    training, outcomes = model.training, model.outcomes
+
+    def predict(features: tuple[str, ...], covariates: bool) -> np.ndarray:
+        fitted = model.using(features, covariates).risk
+        assert fitted
+        return fitted.risks(cohort.using(features, covariates=covariates).means[cohort.labeled])
+
+    risks = model.risk.risks(cohort.means[cohort.labeled])
+    at_home = held_out_risks(
+        averaged(training.values, training.exams), training.predictors, outcomes
+    )
+    traits = training.predictors.numeric_covariates(training.values) | dict(model.clinical)
+    parts = [
+        RiskPart(
+            "training cohort", quartiles(traits, training.exams), risk_metrics(outcomes, at_home)
+        ),
+        _part("this cohort", cohort, cohort.labeled, risks),
+    ]
+    return _evaluation(cohort, risks, predict, parts=parts, has=model.has)
+
+
+def _narrowing(cohort: Cohort, predict: Callable[[Cohort], np.ndarray]) -> Predict:
+    return lambda features, covariates: predict(cohort.using(features, covariates=covariates))
+
+
+def _evaluation(
+    cohort: Cohort,
+    risks: np.ndarray,
+    predict: Predict,
+    hold_out: str = "",
+    parts: Sequence[RiskPart] = (),
+    has: Callable[[str], bool] = lambda column: True,
+) -> RiskEvaluation:
+    outcomes, notes = outcomes_of(cohort), [UNKNOWN_PATIENTS] if parts and not hold_out else []
+    early = outcomes.until_horizon()
+    leaving = Outcomes(early.times, ~(outcomes.ill | outcomes.well), early.patients, np.inf)
+    if trend_test(rankdata(risks), leaving) < SIGNIFICANT / 2:
+        notes.append(UNEVEN_FOLLOW_UP)
+    points = int(np.clip(outcomes.ill.sum() // _EVENTS_PER_POINT, 3, 10))
+    return RiskEvaluation(
+        cohort=cohort,
+        outcomes=outcomes,
+        risks=risks,
+        metrics=risk_metrics(outcomes, risks),
+        risk_groups=risk_groups(outcomes, risks),
+        calibration=risk_groups(outcomes, risks, points),
+        decision_curve=decision_curve(outcomes, risks),
+        comparators=tuple(
+            comparator(name, outcomes, predict(*choice), risks)
+            for choice, name in _choices(cohort, has).items()
+        ),
+        hazard_ratios=hazards.hazard_ratios(cohort, outcomes),
+        confounders=hazards.circumstances(cohort),
+        notes=tuple(notes),
+        hold_out=hold_out,
+        parts=tuple(parts),
+    )
+
+
+def _choices(cohort: Cohort, has: Callable[[str], bool]) -> dict[tuple[tuple[str, ...], bool], str]:
+    """The features of each comparator and whether it has the covariates, with its name."""
+    features, covariates = cohort.predictors.features, bool(cohort.predictors.covariates)
+    known = {name for name, values in cohort.clinical.items() if not np.isnan(values).all()}
+    usual = tuple(name for name in (AREA, GSM) if name in {*known, *features} and has(name))
+    choices: dict[tuple[tuple[str, ...], bool], str] = {}
+    if usual:
+        name = " and ".join({AREA: "area", GSM: "GSM"}[each] for each in usual)
+        choices[usual, covariates] = f"Covariates with {name}" if covariates else f"Only {name}"
+    if covariates and features:
+        choices |= {((), True): "Covariates alone", (features, False): "Features alone"}
+    choices.pop((features, covariates), None)
+    return choices
+
+
+def _part(name: str, cohort: Cohort, exams: np.ndarray, risks: np.ndarray) -> RiskPart:
+    own = cohort.only(exams)
+    traits = own.predictors.numeric_covariates(own.values) | dict(own.clinical)
+    metrics = risk_metrics(outcomes_of(own), risks[exams[cohort.labeled]])
+    return RiskPart(name, quartiles(traits, own.owners), metrics)

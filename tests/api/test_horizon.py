@@ -1,0 +1,134 @@
+"""Time to event, through the public calls and the commands."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import plaquecp
+from tests.cli.invoke import invoke, refusal, table_of
+from tests.followed import followed
+from tests.report.pages import MARKUP, Page
+
+TABLE = followed()[0]
+
+
+@pytest.fixture(scope="module")
+def model():
+    return plaquecp.train(followed(600, seed=1)[0], horizon=36)
+
+
+def test_held_out_risks_are_near_the_truth_at_800_patients():
+    table, truth = followed(800, features=100)
+    assert np.abs(plaquecp.evaluate(table, horizon=36).predictions.risk - truth).mean() < 0.04
+
+
+def test_covariates_do_not_drown_among_650_features_with_40_events():
+    table = followed(1300, features=651, hazard=0.0024)[0].rename(columns={"x0": "age"})
+    old, new = table[:300], table[300:]
+    assert 30 < (old.label == "stroke").sum() < 50
+    risks = plaquecp.train(old, horizon=36, covariates="age").predict(new).risk
+    assert np.corrcoef(np.log(risks), new.age)[0, 1] > 0.9
+
+
+def test_a_patients_other_plaque_is_held_out_too():
+    left = followed(120, effect=0, features=300)[0].assign(patient=range(120), side="left")
+    right = left.assign(id=left.id + "r", side="right")
+    features = left.filter(regex="^x").columns
+    right[features] += np.random.default_rng(1).normal(scale=0.3, size=(120, 300))
+    metrics = plaquecp.evaluate(pd.concat([left, right]), horizon=36).metrics
+    assert (metrics.cases, metrics.patients) == (240, 120)
+    assert metrics.c_index.low < 0.5
+
+
+def test_the_order_of_rows_changes_no_risk():
+    first, second = (plaquecp.evaluate(t, horizon=36).predictions for t in (TABLE, TABLE[::-1]))
+    assert first.risk.tolist() == pytest.approx(second.risk[::-1].tolist())
+
+
+def test_other_deaths_are_censored():
+    deaths = TABLE.assign(label=TABLE.label.mask((TABLE.label == "none") & (TABLE.x2 > 1), "death"))
+    found = plaquecp.evaluate(deaths, horizon=36, positive="stroke")
+    assert found.metrics == plaquecp.evaluate(TABLE, horizon=36).metrics
+    assert "Death from another cause" in found.text()
+
+
+def test_only_a_plaques_first_visit_counts():
+    first = TABLE.assign(patient=TABLE.id, visit=0)
+    later = first.assign(id=first.id + "b", visit=6, x0=first.x0 + 1)
+    found = plaquecp.evaluate(pd.concat([later, first]), horizon=36).predictions
+    assert found.risk.notna().tolist() == [False] * 200 + [True] * 200
+
+
+def changed(value):
+    return TABLE.assign(
+        follow_up_months=TABLE.follow_up_months.astype(object).mask(TABLE.index == 3, value)
+    )
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "message"),
+    [
+        (TABLE, ["--horizon", 999], "beyond the longest follow-up"),
+        (TABLE, ["--horizon", TABLE.follow_up_months.nlargest(2).min()], "and 5 are needed"),
+        (TABLE, ["--horizon", 0.1], "had an event by 0.1 months"),
+        (TABLE, ["--horizon", 0], "above 0"),
+        (TABLE, ["--horizon", "nan"], "above 0"),
+        (changed(-2), ["--horizon", 36], "s0-3 is -2"),
+        (changed(""), ["--horizon", 36], "missing for 1 labeled case (s0-3)"),
+        (changed("2021-03-04"), ["--horizon", 36], "must be a length of time"),
+        (TABLE.iloc[:, :-1], ["--horizon", 36], "--follow-up-column"),
+        (TABLE.replace({"stroke": "a", "none": "b"}), ["--horizon", 36], "--positive"),
+        (TABLE, ["--horizon", 36, "--min-follow-up", 12], "--min-follow-up"),
+        (TABLE, ["--horizon", 36, "--method", "knn"], "--method"),
+        (TABLE, ["--horizon", 36, "--protocol", "paper"], "--horizon"),
+        (TABLE, ["--horizon", 36, "--covariates", "follow_up_months"], "tells the outcome"),
+    ],
+)
+def test_refusals(save, table, options, message):
+    assert message in " ".join(refusal(invoke("evaluate", save(table), *options)).split())
+
+
+def test_a_saved_model_gives_the_same_risks_and_promises_no_sets(model, save, tmp_path):
+    model.save(tmp_path / "m")
+    printed = table_of(invoke("predict", tmp_path / "m", save(TABLE.iloc[:, :-2])))
+    assert printed.columns.tolist() == ["id", "risk", "notes", "error"]
+    assert printed.risk.astype(float).tolist() == pytest.approx(model.predict(TABLE).risk.tolist())
+
+
+def test_validate_agrees_with_predict_whatever_the_unit(model):
+    risks, times = model.predict(TABLE).risk.to_numpy(), TABLE.follow_up_months.to_numpy()
+    events = (TABLE.label == "stroke").to_numpy()
+    pairs = (times[:, None] < times) | ((times[:, None] == times) & ~events)
+    in_years = TABLE.assign(follow_up_years=times / 12).drop(columns="follow_up_months")
+    found = model.validate(in_years)
+    assert found.predictions.risk.tolist() == pytest.approx(risks)
+    assert found.metrics.c_index.value == pytest.approx(
+        (risks[:, None] > risks)[pairs & events[:, None]].mean()
+    )
+    assert found.metrics.events_by_horizon == (events & (times <= 36)).sum()
+
+
+def test_validate_says_that_risks_are_too_low_at_a_sicker_site(model):
+    assert "The risks were too low" in model.validate(followed(hazard=0.02)[0]).text()
+
+
+def test_each_site_is_predicted_from_the_others():
+    table = TABLE.assign(site=["a", "b"] * 100)
+    found = plaquecp.evaluate(table, horizon=36, hold_out="site").predictions
+    expected = plaquecp.train(table[1::2], horizon=36).predict(table[::2]).risk
+    assert found.risk[::2].tolist() == pytest.approx(expected.tolist())
+
+
+def test_the_page_and_the_json_tell_the_same(save, tmp_path):
+    table = save(TABLE.replace({"stroke": MARKUP}).assign(sex=["f", "m"] * 100))
+    options = "--horizon", 36, "--positive", MARKUP, "--covariates", "sex", "--json"
+    found = json.loads(invoke("evaluate", table, *options, "--report", tmp_path / "p.html").stdout)
+    page = Page(tmp_path / "p.html")
+    assert found["horizon"] == {"time": 36, "unit": "month", "event": MARKUP}
+    assert f"Harrell's C{found['metrics']['c_index']['value']:.2f}" in page.text
+    assert "Death from another cause" in page.text
+    assert "sex=m against f" in page.text
+    assert "Number at risk" in page.charts[0]
+    assert page.is_inert

@@ -1,0 +1,57 @@
+"""Without a horizon, no result that unequal follow-up could explain."""
+
+import pytest
+
+import plaquecp
+from tests.cli.invoke import invoke, refusal
+from tests.followed import followed
+
+UNEQUAL = followed(300, effect=0, link=0.9)[0]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        ["evaluate"],
+        ["evaluate", "--json", "--method", "knn"],
+        ["evaluate", "--min-follow-up", 36],
+        ["train", "-o", "never.model"],
+    ],
+)
+def test_one_hazard_and_unequal_follow_up_give_no_result(save, line, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "--horizon T" in refusal(invoke(line[0], save(UNEQUAL), *line[1:]))
+    assert not (tmp_path / "never.model").exists()
+
+
+@pytest.mark.parametrize("name", ["time", "futime", "days_to_stroke", "FollowUp (months)", "fu_y"])
+def test_the_follow_up_is_found_under_other_names_and_when_ignored(name):
+    with pytest.raises(plaquecp.InputError, match="horizon="):
+        plaquecp.evaluate(UNEQUAL.rename(columns={"follow_up_months": name}), ignore=name)
+
+
+def test_the_follow_up_is_found_in_the_label_sheet_and_by_validate():
+    table, sheet = UNEQUAL.iloc[:, :-2], UNEQUAL[["id", "label", "follow_up_months"]]
+    with pytest.raises(plaquecp.InputError, match="unequal follow-up"):
+        plaquecp.evaluate(table, labels=sheet)
+    model = plaquecp.train(UNEQUAL, follow_up_column="none")
+    with pytest.raises(plaquecp.InputError, match="unequal follow-up"):
+        model.validate(followed(300, seed=1, effect=0, link=0.9)[0])
+
+
+def test_with_a_horizon_the_same_study_is_at_chance():
+    c_index = plaquecp.evaluate(UNEQUAL, horizon=36).metrics.c_index
+    assert c_index.low < 0.5 < c_index.high
+
+
+@pytest.mark.parametrize("least", [None, 36])
+def test_a_true_effect_under_follow_up_by_chance_is_reported(least):
+    assert plaquecp.evaluate(followed()[0], min_follow_up=least).metrics.auc.low > 0.6
+
+
+def test_a_minimum_follow_up_does_not_pass_for_a_horizon(caplog):
+    table = followed()[0]
+    late = ((table.label == "stroke") & (table.follow_up_months > 36)).sum()
+    plaquecp.evaluate(table, min_follow_up=36)
+    assert f"{late} of the events came after 36" in caplog.text
+    assert "horizon= 36" in caplog.text
