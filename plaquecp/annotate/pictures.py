@@ -31,7 +31,7 @@ def png(pixels: np.ndarray) -> bytes:
 def plaque_pictures(plaque: Plaque, settings: Settings) -> dict[str, str]:
     """The plaque as it is measured and in colors, as data URLs."""
     colored = colored_picture(plaque, settings)
-    gray = np.dstack([plaque.pixels] * 3 + [colored[..., 3]])
+    gray = np.dstack([plaque.pixels] * 3 + [plaque.tissue * np.uint8(255)])
     return {
         name: f"data:image/png;base64,{base64.b64encode(png(pixels)).decode()}"
         for name, pixels in {"gray": gray, "colored": colored}.items()

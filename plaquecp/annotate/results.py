@@ -102,7 +102,8 @@ def _remarks(row: Row, values: Iterable[float]) -> list[str]:
         lines.append(f"Outline: {os.path.basename(str(row['outline']))}.")
     for what, column in {"Color": "colored_share", "Calipers or lettering": "marked_share"}.items():
         if row[column]:
-            lines.append(f"{what} left out: {100 * float(row[column] or 0):.2g}% of the plaque.")
+            share = 100 * float(row[column] or 0)
+            lines.append(f"{what} left out (magenta): {share:.2g}% of the plaque.")
     reasons = dict.fromkeys(value.reason for value in values if isinstance(value, Undefined))
     for note in filter(None, [str(row["notes"]), *reasons]):
         lines.append(f"{note[:1].upper()}{note[1:]}.")

@@ -13,6 +13,8 @@ COLORS = {
     "orange": (245, 140, 20),
     "red": (215, 30, 30),
 }
+LEFT_OUT = (230, 0, 230)
+"""Magenta, for what color, calipers or lettering hide."""
 
 
 def band_starts(settings: Settings = DEFAULTS) -> np.ndarray:
@@ -24,12 +26,16 @@ def band_starts(settings: Settings = DEFAULTS) -> np.ndarray:
 
 
 def color_numbers(plaque: Plaque, settings: Settings = DEFAULTS) -> np.ndarray:
-    """Each pixel's place in COLORS, from 1; and 0 wherever nothing is measured."""
+    """Each pixel's place in COLORS, from 1; the next number where it is hidden; and 0 outside."""
     by_level = band_starts(settings).searchsorted(np.arange(256), side="right").astype(np.uint8)
-    return by_level.take(plaque.pixels) * plaque.tissue
+    numbers = by_level.take(plaque.pixels) * plaque.mask
+    if plaque.overlay is not None:
+        numbers[plaque.overlay] = len(COLORS) + 1
+    return numbers
 
 
 def colored_picture(plaque: Plaque, settings: Settings = DEFAULTS) -> np.ndarray:
-    """RGBA pixels, transparent wherever nothing is measured."""
-    palette = np.array([(0, 0, 0, 0), *((*color, 255) for color in COLORS.values())], np.uint8)
+    """RGBA pixels, transparent outside the plaque."""
+    opaque = ((*color, 255) for color in (*COLORS.values(), LEFT_OUT))
+    palette = np.array([(0, 0, 0, 0), *opaque], np.uint8)
     return palette.take(color_numbers(plaque, settings), axis=0)

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from plaquecp.features import around, clinical, coarse, morph, shape
@@ -59,14 +59,17 @@ def _reasons(family: str, values: dict[str, float]) -> list[str]:
         if isinstance(value, Undefined):
             missing.setdefault(value.reason, []).append(name)
     return [
-        f"no {family}{'' if len(names) == len(values) else ' ' + _brief(names, values)}: {reason}"
+        f"no {_listed(family, tuple(names), tuple(values))}: {reason}"
         for reason, names in missing.items()
     ]
 
 
-def _brief(names: list[str], among: Iterable[str]) -> str:
-    """List `names`, with one word for a part, such as `cap`, whose many features are all there."""
+@lru_cache(maxsize=64)
+def _listed(family: str, names: tuple[str, ...], among: tuple[str, ...]) -> str:
+    """Some features of a family, with one word for a whole part that has many, such as `cap`."""
+    if names == among:
+        return family
     sizes, named = (Counter(name.partition("_")[0] for name in each) for each in (among, names))
     whole = {part for part, count in named.items() if count == sizes[part] > _MANY}
     words = (part if (part := name.partition("_")[0]) in whole else name for name in names)
-    return ", ".join(dict.fromkeys(words))
+    return f"{family} {', '.join(dict.fromkeys(words))}"

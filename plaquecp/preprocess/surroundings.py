@@ -80,6 +80,9 @@ def _blank(scan: Scan, box: Box, doubted: np.ndarray, region: Region) -> np.ndar
     own = region.within((slice(0, scan.shape[0]), slice(0, scan.shape[1])))[::_CELL, ::_CELL]
     if not (echoes & ~spread(own, 2)).any():
         return flat & ((levels <= _BLACK) | (levels >= _WHITE))
-    hull = cv2.convexHull(cv2.findNonZero((echoes | own).view(np.uint8))) * _CELL
+    borders, _ = cv2.findContours(
+        (echoes | own).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+    )
+    hull = cv2.convexHull(np.concatenate(borders)) * _CELL
     field = cv2.fillConvexPoly(np.zeros(scan.shape, np.uint8), hull.astype(np.int32), (1,))
     return flat & spread(field == 0, _CELL)[box]

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from plaquecp.features.colors import COLORS, band_starts, color_numbers
+from plaquecp.features.colors import COLORS, LEFT_OUT, band_starts, color_numbers
 from plaquecp.features.morph import layers
 from plaquecp.pipeline.prepare import Prepared
 from plaquecp.plaque import Plaque
@@ -155,14 +155,14 @@ def _measured(
     plaque: Plaque, frame: _Frame, settings: Settings, with_layers: bool
 ) -> dict[str, Image.Image]:
     def painted(numbers: np.ndarray, colors: Sequence[tuple[int, int, int]]) -> Image.Image:
-        image = Image.fromarray(frame.placed(numbers * plaque.tissue))
+        image = Image.fromarray(frame.placed(numbers))
         image.putpalette(bytes(level for color in (_BACKDROP, *colors) for level in color))
         return image
 
-    images = {"colored": painted(color_numbers(plaque, settings), list(COLORS.values()))}
+    images = {"colored": painted(color_numbers(plaque, settings), [*COLORS.values(), LEFT_OUT])}
     if with_layers:
         for name, layer in zip("LMH", layers(plaque, settings), strict=True):
-            images[name] = painted(layer + np.uint8(1), _LAYER)
+            images[name] = painted((layer + np.uint8(1)) * plaque.tissue, _LAYER)
     return images
 
 

@@ -124,8 +124,8 @@ def test_a_path_may_start_and_end_in_the_corners():
 def test_the_prediction_is_that_of_the_predict_command(samples, run, tmp_path):
     folder, table, model = tmp_path / "study", tmp_path / "table.csv", tmp_path / "model"
     shutil.copytree(samples, folder)
-    run("extract", folder, "--families", "sf,clinical", "-j", 1, "-o", table, check=True)
-    run("train", table, "--features", "sf", "--method", "knn", "-o", model, check=True)
+    run("extract", folder, "--families", "sf,coarse,around", "-j", 1, "-o", table, check=True)
+    run("train", table, "--ignore", "*_cap_*,*_wall_*", "--method", "knn", "-o", model, check=True)
     (folder / "cases.csv").write_text("image,px_per_mm,blood,adventitia\nsimulated_01.png,16,3,203")
     page = Page(folder, predictor=Predictor(model, Job()))
     (folder / "simulated_01_mask.png").unlink()

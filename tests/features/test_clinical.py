@@ -123,3 +123,9 @@ def test_colors_change_every_25_levels():
     names = ["black", "blue", "blue", "green", "yellow", "orange", "orange", "red"]
     assert picture[:8].tolist() == [[*COLORS[name], 255] for name in names]
     assert picture[8, 3] == 0
+
+
+def test_what_is_left_out_is_magenta():
+    levels = np.array([[0, 255]], np.uint8)
+    (picture,) = colored_picture(Plaque(levels, np.ones((1, 2), bool), overlay=levels > 0))
+    assert picture.tolist() == [[0, 0, 0, 255], [230, 0, 230, 255]]
