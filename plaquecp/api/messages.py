@@ -21,7 +21,9 @@ log = logging.getLogger("plaquecp")
 
 in_command = ContextVar("in_command", default=False)
 
-_FLAG = re.compile(r"(?<![^\s(`])--([a-z]+(?:-[a-z]+)*)(?:[ =](s3vm|paper|whole|nonzero)\b|=)?")
+_FLAG = re.compile(
+    r"(?<![^\s(`])--([a-z]+(?:-[a-z]+)*)(?:[ =](s3vm|paper|whole|nonzero)\b|=| (?='))?"
+)
 
 
 def spelled(text: str) -> str:

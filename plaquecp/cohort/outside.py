@@ -11,8 +11,8 @@ from plaquecp.cohort.exams import Identities, pictures
 from plaquecp.cohort.follow_up import Horizon
 from plaquecp.cohort.gaps import filled_in_notes
 from plaquecp.cohort.labeling import Labeling
-from plaquecp.cohort.names import folded
-from plaquecp.cohort.predictors import Predictors
+from plaquecp.cohort.names import folded, listed
+from plaquecp.cohort.predictors import Predictors, pick
 from plaquecp.cohort.reading import exclusions, table_facts
 from plaquecp.cohort.recipe import Recipe
 from plaquecp.cohort.request import Request
@@ -42,7 +42,11 @@ def outside_cohort(table: Table, request: Request, read: Reading) -> Cohort:
     path, who, notes = table.sheet.path, Identities(table), list[str]()
     dropped = set(map(folded, [*request.unlabeled, *sum(request.merge.values(), ())]))
     spellings = {label: () for label in read.classes if folded(label) not in dropped}
-    labeling = Labeling(table, replace(request, merge=spellings | dict(request.merge)), notes)
+    features = tuple(table.spellings(read.predictors.features))
+    if needed := [name for name in pick(table.names, request.ignore) if name in features]:
+        raise InputError(f"The model predicts from {listed(needed)}, so --ignore cannot drop that.")
+    request = replace(request, merge=spellings | dict(request.merge), features=features)
+    labeling = Labeling(table, request, notes)
     setting = circumstances(table)
     excluded = {
         row: Exclusion(row, table.ids[row], "that the model cannot take", why)

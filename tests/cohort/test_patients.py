@@ -157,3 +157,12 @@ def test_the_result_opens_by_saying_that_no_patient_is_named(tmp_path):
     page = (tmp_path / "study.html").read_text(encoding="utf-8")
     assert page.index(said) < page.index('class="tiles"')
     assert said not in plaquecp.evaluate(foreign().assign(patient=range(40))).text()
+
+
+def test_an_outside_cohort_is_asked_about_its_patients_too():
+    model, cases = plaquecp.train(foreign()), foreign(60, seed=1).assign(Q=PATIENT_COLUMNS["text"])
+    with pytest.raises(InputError, match="add patient_column='Q'"):
+        model.validate(cases)
+    assert model.validate(cases, ignore="Q").metrics.cases == 60
+    with pytest.raises(InputError, match="The model predicts from a,"):
+        model.validate(cases, ignore="Q,a")
