@@ -1,7 +1,7 @@
 """The conformal classifier, as a scikit-learn estimator."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any, NamedTuple, Self
 
@@ -17,6 +17,7 @@ from plaquecp.conformal.full import Full
 from plaquecp.conformal.measure import Measure
 from plaquecp.conformal.notes import training_notes
 from plaquecp.conformal.preparation import Preparation
+from plaquecp.conformal.probabilities import Calibrator, class_shares
 from plaquecp.conformal.procedure import Procedure
 from plaquecp.conformal.registry import resolve
 from plaquecp.conformal.ridge import Ridge
@@ -151,6 +152,7 @@ class ConformalClassifier(ClassifierMixin, BaseEstimator):
         self.predictor_ = self._procedure(cases, measure)(
             cases, preparation, measure, bool(self.pooled), _calibrating(cases, calibration)
         )
+        self._calibrators: list[Calibrator] = []
         self.procedure_ = self.predictor_.name
         self.calibration_patients_ = self.predictor_.peers.patients
         self.smallest_p_ = self.predictor_.peers.smallest_p
@@ -198,6 +200,27 @@ class ConformalClassifier(ClassifierMixin, BaseEstimator):
         """For ROC curves: the p-value of `classes_[1]` less the other's; of more classes, all."""
         p = self.predict_p(X, groups, plaques)
         return p[:, 1] - p[:, 0] if len(self.classes_) == 2 else p
+
+    def predict_proba(
+        self,
+        X: Any,
+        groups: Iterable | None = None,
+        plaques: Iterable | None = None,
+        prevalence: Mapping[Any, float] | None = None,
+    ) -> np.ndarray:
+        """The probability of each label, calibrated on `held_out` at the first call.
+
+        They hold where the classes are as common as in training, or else as `prevalence` says:
+        `{"ill": 0.1}`. `predict` takes no account of that, so its label may be the less probable.
+        """
+        p = self.predict_p(X, groups, plaques)
+        if not self._calibrators:
+            cases = self.predictor_.cases
+            held_out = self.leave_one_out()[np.unique(cases.of_row, return_index=True)[1]]
+            self._calibrators.append(Calibrator.fit(held_out, cases.y, cases.patient))
+        (calibrator,) = self._calibrators
+        shares = class_shares(prevalence or {}, self.classes_.tolist(), calibrator.prevalence)
+        return calibrator.probabilities(p, shares).value
 
     def predict_set(
         self,

@@ -108,14 +108,14 @@ def class_shares(given: Mapping[Any, float], classes: Sequence[Any], own: np.nda
     """Each class's prevalence. Those not `given` divide the rest as they divide `own`."""
     if unknown := [str(label) for label in given if label not in classes]:
         known = ", ".join(map(str, classes))
-        raise InputError(f"--prevalence names {unknown[0]}, and the classes are {known}.")
+        raise InputError(f"The prevalence names {unknown[0]}, and the classes are {known}.")
     shares = np.array([given.get(label, 0) for label in classes], float)
     rest = own * [label not in given for label in classes]
     if rest.any():
         shares += (1 - shares.sum()) * rest / rest.sum()
     if not (np.all(shares > 0) and abs(shares.sum() - 1) < 0.011):  # Thirds may be rounded.
         raise InputError(
-            "--prevalence takes shares between 0 and 1, like 0.1, which add up to 1 over all "
+            "The prevalence takes shares between 0 and 1, like 0.1, which add up to 1 over all "
             f"classes; not {', '.join(f'{share:g}' for share in given.values())}."
         )
     return shares / shares.sum()

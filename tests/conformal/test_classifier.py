@@ -265,5 +265,6 @@ def test_a_score_that_is_no_number_is_refused():
     ids=["full", "inductive"],
 )
 def test_scikit_learns_estimator_checks(model):
-    results = check_estimator(model, on_skip=None)
+    expected = {"check_classifiers_train": "The largest p-value need not be the most probable."}
+    results = check_estimator(model, on_skip=None, expected_failed_checks=expected)
     assert sum(result["status"] == "passed" for result in results) > 40

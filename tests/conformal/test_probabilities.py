@@ -3,7 +3,7 @@ import pytest
 from scipy.special import expit, softmax
 from scipy.stats import norm
 
-from plaquecp import InputError
+from plaquecp import ConformalClassifier, InputError
 from plaquecp.conformal.probabilities import Calibrator, class_shares, held_out_probabilities
 
 
@@ -78,3 +78,14 @@ def test_classes_without_a_given_share_divide_the_rest():
     assert class_shares({"a": 0.1}, "abc", own) == pytest.approx([0.1, 0.54, 0.36])
     with pytest.raises(InputError, match="add up to 1"):
         class_shares({"a": 0.6, "b": 0.6}, "abc", own)
+
+
+def test_the_classifier_gives_probabilities_for_any_prevalence():
+    labels = np.arange(200) % 2
+    X = np.random.default_rng(0).normal(size=(200, 1)) + 2 * labels[:, None]
+    model, new = ConformalClassifier("nb").fit(X, labels), np.array([[0.0], [1], [2]])
+    assert model.predict_proba(new)[:, 1] == pytest.approx(expit([-2, 0, 2]), abs=0.06)
+    rare = model.predict_proba(new, prevalence={1: 0.1})[:, 1]
+    assert rare == pytest.approx(expit(np.array([-2, 0, 2]) - np.log(9)), abs=0.1)
+    model.fit(X, 1 - labels)
+    assert model.predict_proba(new)[:, 1] == pytest.approx(expit([2, 0, -2]), abs=0.06)
