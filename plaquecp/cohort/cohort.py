@@ -157,7 +157,9 @@ class Cohort:
             follow_up=self.follow_up[exams] if self.follow_up else None,
         )
 
-    def using(self, features: Sequence[str] = (), *, covariates: bool = False) -> "Cohort":
+    def using(
+        self, features: Sequence[str] = (), *, covariates: bool | Sequence[str] = False
+    ) -> "Cohort":
         """The same exams with other predictors.
 
         `features` selects as `--features` does, among the cohort's features and its clinical

@@ -96,17 +96,22 @@ class Predictors:
         values: np.ndarray,
         others: Mapping[str, np.ndarray],
         features: Sequence[str],
-        covariates: bool,
+        covariates: bool | Sequence[str],
     ) -> "tuple[Predictors, np.ndarray]":
-        """Other predictors and their matrix, from the columns of `values` and `others`."""
+        """Other predictors and their matrix, from the columns of `values` and `others`.
+
+        `covariates` are all, none, or those named.
+        """
+        if isinstance(covariates, bool):
+            covariates = [each.name for each in self.covariates if covariates]
         held = dict(others) | dict(zip(self.features, values.T, strict=False))
         chosen = Predictors(
             tuple(pick(list(dict.fromkeys([*self.features, *held])), features)),
-            self.covariates if covariates else (),
+            tuple(each for each in self.covariates if each.name in covariates),
         )
         columns = [held[name] for name in chosen.features]
-        if covariates:
-            columns += list(values.T[len(self.features) :])
+        places = {name: place for place, name in enumerate(self.columns)}
+        columns += [values[:, places[name]] for name in chosen.columns[len(columns) :]]
         if not columns:
             raise InputError("No feature and no covariate is left to predict from.")
         return chosen, np.column_stack(columns)
@@ -122,10 +127,13 @@ def family_of(columns: Sequence[str], ours: bool) -> list[str]:
 def pick(columns: Sequence[str], wanted: Sequence[str]) -> list[str]:
     """The columns that some names select: a column, a family such as `morph_l`, or a pattern."""
     chosen: set[str] = set()
+    exact: dict[str, list[str]] = {}
+    for column in columns:
+        exact.setdefault(column.lower(), []).append(column)
     for name in wanted:
         patterns = [f"{part}_*" for part in TEXTURE] if name.lower() == "texture" else []
         patterns += [name.lower(), f"{name.lower()}_*"]
-        found = [c for c in columns if c.lower() == name.lower()] or [
+        found = exact.get(name.lower()) or [
             c for c in columns if any(fnmatchcase(c.lower(), pattern) for pattern in patterns)
         ]
         if not found:
@@ -139,6 +147,8 @@ def pick(columns: Sequence[str], wanted: Sequence[str]) -> list[str]:
 
 def candidates(table: Table, request: Request, notes: list[str]) -> list[str]:
     """The table's feature columns, as far as their names and types tell."""
+    if [name.lower() for name in request.features] == ["none"]:
+        return []
     sheet, leading = table.sheet, set(map(name_key, LEADING))
     free = [c for c in sheet.columns if c not in table.taken and name_key(c) not in leading]
     dropped = [c for c in sheet.columns if name_key(c) in map(name_key, PROVENANCE)]

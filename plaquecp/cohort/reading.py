@@ -56,8 +56,11 @@ def read_cohort(source: TableSource, request: Request | None = None) -> Cohort:
         notes.append(f"Columns taken by their names: {listed(guesses)}.")
 
     names = candidates(table, request, notes)
-    if not names:
-        raise InputError(f"{path}: no column holds features. {' '.join(notes)}".strip())
+    if not names and not covariate_columns:
+        raise InputError(
+            f"{path}: no column holds features, and --covariates names none. "
+            f"{' '.join(notes)}".strip()
+        )
     values, faults = table.matrix(names)
     refuse({row: fault for row, fault in faults.items() if not table.errors[row]})
     if infinite := [names[place] for place in drop_infinities(values)]:
@@ -68,7 +71,7 @@ def read_cohort(source: TableSource, request: Request | None = None) -> Cohort:
         first = excluded[0]
         raise InputError(f"{path}: no row can be used. {first.id}: {first.detail or first.reason}")
 
-    recipe = shared_recipe(table, rows)
+    recipe = shared_recipe(table, rows) if names else None
 
     exams = labeling.exams(who, rows)
     exams, classes, positive = labeling.settle(exams)
@@ -76,7 +79,7 @@ def read_cohort(source: TableSource, request: Request | None = None) -> Cohort:
     codes = np.full(len(table), -1)
     codes[rows] = np.array([classes.index(e.label) if e.label else -1 for e in exams])[owners]
 
-    features = _useful(table, request, names, values, codes, notes)
+    features = _useful(table, request, names, values, codes, notes) if names else []
     places = {name: place for place, name in enumerate(names)}
     if not table.is_ours:
         named = set(map(str.lower, request.features))
@@ -150,7 +153,9 @@ def exclusions(
     def exclude(row: int, reason: str, detail: str = "") -> None:
         excluded[row] = Exclusion(row, table.ids[row], reason, detail)
 
-    for row, (error, empty) in enumerate(zip(table.errors, np.isnan(values).all(1), strict=True)):
+    has_features = values.shape[1] > 0
+    blank = np.isnan(values).all(axis=1) & has_features
+    for row, (error, empty) in enumerate(zip(table.errors, blank, strict=True)):
         if error or empty:
             exclude(row, "could not be measured" if error else "without feature values", error)
     usable = [row for row in range(len(table)) if row not in excluded]
@@ -165,7 +170,7 @@ def exclusions(
 
     kept = sorted(set(usable) - set(excluded), key=lambda row: (not labels[row], table.ids[row]))
     copies: dict[int, list[int]] = {}
-    if kept:
+    if kept and has_features:
         originals = Cases(values[kept], np.zeros(len(kept), int), None, None).copy_of
         for row, original in zip(kept, originals.tolist(), strict=True):
             copies.setdefault(original, []).append(row)

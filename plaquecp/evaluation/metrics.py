@@ -1,12 +1,12 @@
 """How good held-out predictions are."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from plaquecp.prediction import Prediction
-from plaquecp.stats.intervals import Estimate, auc, share
+from plaquecp.stats.intervals import Estimate, auc, auc_difference, share
 
 CONFIDENCES = (0.95, 0.85, 0.75)
 
@@ -63,7 +63,7 @@ class Truth:
     @property
     def prevalence(self) -> np.ndarray:
         """Each class's share of the cases."""
-        return np.bincount(self.labels, minlength=len(self.classes)) / len(self.labels)
+        return np.bincount(self.labels, minlength=len(self.classes)) / max(len(self.labels), 1)
 
     def discrimination(self, calls: np.ndarray, scores: np.ndarray) -> Discrimination:
         """`calls` are places in `classes`, and `scores` has a column for each class."""
@@ -94,6 +94,23 @@ class Truth:
     def metrics(self, p: np.ndarray) -> Metrics:
         found = self.discrimination(self._prediction(p).forced, leads(p))
         return Metrics(**vars(found), levels=tuple(self.level(p, c) for c in CONFIDENCES))
+
+    def only(self, cases: np.ndarray) -> "Truth":
+        return replace(self, labels=self.labels[cases], patients=self.patients[cases])
+
+    def mean_auc(self, scores: np.ndarray) -> Estimate:
+        """Over each class against the rest, from a column of scores for each."""
+        return auc(*self._curves(scores), self.patients, self.cross_validated)
+
+    def gain(self, scores: np.ndarray, rival: np.ndarray) -> Estimate:
+        """The `mean_auc` of some scores less that of others."""
+        curves = self._curves(scores)[0], *self._curves(rival)
+        return auc_difference(*curves, self.patients, self.cross_validated)
+
+    def _curves(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The scores and the members of each class that has an AUC. Two classes share one."""
+        places = np.arange(len(self.classes) == 2, len(self.classes))
+        return scores.T[places], self.labels == places[:, None]
 
     def _prediction(self, p: np.ndarray) -> Prediction:
         return Prediction(np.arange(len(self.classes)), p)
