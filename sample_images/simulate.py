@@ -1,5 +1,7 @@
 """Make the simulated carotid study in this folder: `python simulate.py [FOLDER]`.
 
+It also makes a second site, with another scanner, in `sample_other_site` beside that folder.
+
 No scan shows a real person. Each is a field of random scatterers, shaped like a long section of
 an artery, convolved with an ultrasound pulse and displayed as a scanner would.
 """
@@ -7,13 +9,13 @@ an artery, convolved with an ultrasound pulse and displayed as a scanner would.
 import csv
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw
 from scipy import ndimage, signal
 
 SEED = 2012
-SCANS = 60
 DEPTH_MM, WIDTH_MM = 17, 26
 SAMPLES_PER_MM, LINES_PER_MM = 80, 20
 ECHO_CYCLES_PER_MM = 2 * 7.5 / 1.54  # 7.5 MHz, there and back at 1.54 mm per microsecond.
@@ -21,6 +23,19 @@ DYNAMIC_RANGE_DB = 55
 
 DEPTH, ACROSS = np.mgrid[: DEPTH_MM * SAMPLES_PER_MM, : WIDTH_MM * LINES_PER_MM]
 DEPTH, ACROSS = DEPTH / SAMPLES_PER_MM, ACROSS / LINES_PER_MM
+
+
+class Scanner(NamedTuple):
+    scales: tuple[int, ...]
+    """Pixels per mm."""
+    gammas: tuple[float, float]
+    """The range of its gray map's exponent."""
+    smoothing: tuple[float, float]
+    """In samples and lines."""
+
+
+FIRST = Scanner((14, 16, 18), (1.35, 1.65), (3, 1.2))
+SECOND = Scanner((12, 13), (0.6, 0.7), (3.5, 1.4))  # Lighter grays, and less speckle.
 
 
 def texture(random, down_mm, across_mm):
@@ -68,7 +83,7 @@ def anatomy(random, risk):
     return echo, plaque, lumen, reference, 100 * height / diameter
 
 
-def b_mode(random, echo):
+def b_mode(random, echo, scanner):
     """Scatter, receive, detect and compress."""
     scatterers = random.normal(size=echo.shape) * (random.random(echo.shape) < 0.35)
     z = np.arange(-32, 33) / SAMPLES_PER_MM
@@ -78,9 +93,9 @@ def b_mode(random, echo):
     spread /= np.sqrt(0.35 * (spread**2).sum())
     noise = 10 ** (-55 / 20) * random.normal(size=echo.shape)
     received = signal.fftconvolve(scatterers * 10 ** (echo / 20), spread, "same") + noise
-    envelope = ndimage.gaussian_filter(abs(signal.hilbert(received, axis=0)), (3, 1.2))
+    envelope = ndimage.gaussian_filter(abs(signal.hilbert(received, axis=0)), scanner.smoothing)
     brightness = 1 + (20 * np.log10(envelope) + random.uniform(-5, 1)) / DYNAMIC_RANGE_DB
-    return 255 * np.clip(brightness, 0, 1) ** random.uniform(1.35, 1.65) + random.uniform(0, 8)
+    return 255 * np.clip(brightness, 0, 1) ** random.uniform(*scanner.gammas) + random.uniform(0, 8)
 
 
 def on_screen(field, px_per_mm):
@@ -100,14 +115,15 @@ def follow_up(number, risk):
     return {"stroke": "yes" if stroke <= last_contact else "no", "follow_up_months": months}
 
 
-def simulate(number, folder):
+def simulate(number, folder, scanner=FIRST):
     """Write one scan with its regions, and return its row of the case list."""
     random = np.random.default_rng([SEED, number])
     symptomatic = number % 2 == 1
     risk = random.normal(0.9 if symptomatic else -0.9, 0.85)  # The classes overlap.
-    px_per_mm = int(random.choice([14, 16, 18]))
+    px_per_mm = int(random.choice(scanner.scales))
     echo, *regions, stenosis = anatomy(random, risk)
-    levels = np.clip(on_screen(b_mode(random, echo), px_per_mm), 0, 255).round().astype(np.uint8)
+    shown = on_screen(b_mode(random, echo, scanner), px_per_mm)
+    levels = np.clip(shown, 0, 255).round().astype(np.uint8)
     plaque, lumen, adventitia = (on_screen(region, px_per_mm) >= 0.5 for region in regions)
 
     name = f"simulated_{number:02}"
@@ -132,13 +148,21 @@ def simulate(number, folder):
     }
 
 
-def main(folder):
+def write_study(folder, numbers, scanner, without=()):
     folder.mkdir(parents=True, exist_ok=True)
-    rows = [simulate(number, folder) for number in range(1, SCANS + 1)]
+    rows = [simulate(number, folder, scanner) for number in numbers]
+    columns = [name for name in rows[0] if name not in without]
     with (folder / "cases.csv").open("w", newline="") as file:
-        writer = csv.DictWriter(file, rows[0], lineterminator="\n")
+        writer = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
         writer.writeheader()
         writer.writerows(rows)
+
+
+def main(folder):
+    write_study(folder, range(1, 61), FIRST)
+    other = folder.resolve().with_name("sample_other_site")
+    write_study(other / "labeled", range(101, 149), SECOND)
+    write_study(other / "new", range(149, 161), SECOND, ("label", "stroke", "follow_up_months"))
 
 
 if __name__ == "__main__":
