@@ -10,6 +10,8 @@ from plaquecp.stats.intervals import Estimate, chance_of_share, share
 
 FALSE_ALARM_RATE = 0.05
 """The chance of calling the guarantee broken, where each class's error is just as allowed."""
+_SUSPICIOUS = 0.1
+"""Misses that chance gives less often than this leave the guarantee in doubt."""
 
 
 @dataclass(frozen=True)
@@ -17,13 +19,17 @@ class Misses:
     cases: int
     missed: int
     error: Estimate
-    excessive: bool
+    chance: float
+    """Of so many misses or more, at the allowed rate."""
 
 
 @dataclass(frozen=True)
 class Guarantee:
     confidence: float
     held: bool
+    """False where chance does not explain the misses."""
+    in_doubt: bool
+    """Where it barely does."""
     by_class: dict[str, Misses]
     """One entry, `all`, where the error is bounded overall."""
 
@@ -37,6 +43,8 @@ def guarantee(truth: Truth, p: np.ndarray, pooled: bool) -> Guarantee:
     by_class = {}
     for label, own in members.items():
         cases = missed[own], truth.patients[own]
-        excessive = chance_of_share(*cases, 1 - confidence) < FALSE_ALARM_RATE / len(members)
-        by_class[label] = Misses(int(own.sum()), int(missed[own].sum()), share(*cases), excessive)
-    return Guarantee(confidence, not any(each.excessive for each in by_class.values()), by_class)
+        chance = chance_of_share(*cases, 1 - confidence)
+        by_class[label] = Misses(int(own.sum()), int(missed[own].sum()), share(*cases), chance)
+    least = min(each.chance for each in by_class.values()) * len(by_class)
+    held = least >= FALSE_ALARM_RATE
+    return Guarantee(confidence, held, held and least < _SUSPICIOUS * len(by_class), by_class)

@@ -15,6 +15,7 @@ from plaquecp.conformal.plain import plain_leave_one_out
 from plaquecp.conformal.probabilities import Probabilities, class_shares, held_out_probabilities
 from plaquecp.conformal.registry import MEASURES
 from plaquecp.errors import InputError
+from plaquecp.models.borrowing import Borrowing
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,32 @@ class Training:
     """Each row's exam, as a rising number."""
     pool: np.ndarray
     """Unlabeled rows, for a semi-supervised method."""
+    borrowed: "Training | None" = None
+    """The cases of other sites. They are learned from, and no new case is ranked among them."""
+
+    @property
+    def has_every_class(self) -> bool:
+        """With the two patients that training needs."""
+        labels = np.unique(np.column_stack([self.labels, self.patients]), axis=0)[:, 0]
+        return bool(np.bincount(labels, minlength=len(self.classes)).min() >= 2)
+
+    def borrowing(self, others: "Training") -> "Training":
+        """With `others` borrowed from, if they have enough of every class to learn from."""
+        others = replace(others, pool=self.pool[:0])
+        return replace(self, borrowed=others if others.has_every_class else None)
+
+    def with_borrowed(self) -> "Training":
+        """Its own rows and the borrowed ones, as one."""
+        if not (others := self.borrowed):
+            return self
+        return replace(
+            self,
+            values=np.vstack([self.values, others.values]),
+            labels=np.append(self.labels, others.labels),
+            patients=np.append(self.patients, others.patients + self.patients.max() + 1),
+            exams=np.append(self.exams, others.exams + self.exams.max() + 1),
+            borrowed=None,
+        )
 
     def rows(self, index: np.ndarray) -> "Training":
         """Some of the labeled rows."""
@@ -93,7 +120,7 @@ class Method:
         return MEASURES[self.name](**parameters)
 
     def fit(self, training: Training) -> ConformalClassifier:
-        classifier = ConformalClassifier(
+        classifier = (Borrowing if training.borrowed else ConformalClassifier)(
             self.measure(training),
             pooled=self.pooled,
             standardize=self.standardize,
@@ -101,6 +128,9 @@ class Method:
             feature_groups=training.predictors.groups,
             inductive_above=self.inductive_above,
         )
+        if isinstance(classifier, Borrowing) and (others := training.borrowed):
+            labels = np.array(others.classes)[others.labels]
+            classifier.learn_elsewhere(others.values, labels, others.patients, plaques=others.exams)
         return classifier.fit(
             training.values,
             np.array(training.classes)[training.labels],

@@ -5,15 +5,17 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from sklearn.pipeline import Pipeline
 
+from plaquecp.cohort.circumstances import sites_of
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.exams import Exam, Identities, averaged, firsts, pictures
 from plaquecp.cohort.follow_up import Horizon
 from plaquecp.cohort.gaps import filled_in_note
-from plaquecp.cohort.names import listed
+from plaquecp.cohort.names import folded, listed
 from plaquecp.cohort.outside import Reading, outside_cohort
 from plaquecp.cohort.predictors import Covariate, drop_infinities
 from plaquecp.cohort.recipe import Recipe, recipes
@@ -25,9 +27,11 @@ from plaquecp.conformal.probabilities import Calibrator, Probabilities
 from plaquecp.errors import InputError
 from plaquecp.hashing import row_keys
 from plaquecp.models.answers import Answer, conformal_answers
+from plaquecp.models.checks import Check
 from plaquecp.models.method import Method, Training
 from plaquecp.models.risk import RiskModel
 from plaquecp.models.scores import fit_scorer, resembled
+from plaquecp.models.source import Source
 from plaquecp.models.trajectories import changes, trace
 from plaquecp.prediction import Prediction
 from plaquecp.settings import Settings
@@ -55,9 +59,13 @@ class TrainedModel:
     times: np.ndarray | None = None
     """The follow-up of each training row, where there is a horizon."""
     risk: RiskModel | None = None
+    sites: np.ndarray | None = None
+    """The site of each training row, where each site is to have a guarantee of its own."""
 
     @classmethod
-    def train(cls, cohort: Cohort, method: Method | None = None) -> "TrainedModel":
+    def train(
+        cls, cohort: Cohort, method: Method | None = None, by_site: bool = False
+    ) -> "TrainedModel":
         """Keep a cohort's numbers, in an order that says nothing about its ids."""
         method = method or Method()
         training = method.training(cohort)
@@ -76,6 +84,9 @@ class TrainedModel:
         clinical = {name: values[rows] for name, values in cohort.clinical.items()}
         rest = cohort.columns, cohort.views, cohort.simulated
         model = cls(method, training, cohort.recipe, clinical, *rest)
+        if by_site:
+            cohort.site_names("--by-site")
+            model = replace(model, sites=cohort.sites[cohort.owners][rows])
         if not (cohort.horizon and (follow_up := cohort.follow_up)):
             return model
         outcome = {"label": follow_up.label_column, "follow-up": follow_up.column}
@@ -139,6 +150,29 @@ class TrainedModel:
         vars(model)["method"] = method
         return model
 
+    @cached_property
+    def site_models(self) -> "dict[str, TrainedModel]":
+        """For each of `sites` with two patients of every class: a model of its own cases."""
+        models, training = {}, self.training
+        for site in sorted(set(() if self.sites is None else self.sites)):
+            own = self.sites == site
+            if (local := training.rows(own)).has_every_class:
+                others = training.rows(~np.isin(training.patients, local.patients))
+                clinical = {name: values[own] for name, values in self.clinical.items()}
+                models[site] = replace(
+                    self, training=local.borrowing(others), clinical=clinical, sites=None
+                )
+        return models
+
+    def serving(self, sites: np.ndarray) -> "list[tuple[TrainedModel, np.ndarray]]":
+        """The models that answer for cases of these sites, each with a Boolean for each case."""
+        found, rest = [], np.ones(len(sites), bool)
+        for site, model in self.site_models.items():
+            if (own := np.array([folded(each) == folded(site) for each in sites], bool)).any():
+                found.append((model.at(dict(zip(self.classes, self.prevalence, strict=True))), own))
+                rest &= ~own
+        return [*found, (self, rest)] if rest.any() else found
+
     def probabilities(self, p: np.ndarray) -> Probabilities:
         """Of new cases with these p-values."""
         return self._calibrator.probabilities(p, self.prevalence)
@@ -149,11 +183,13 @@ class TrainedModel:
         table = Table(read_columns(features, self.columns), extra, self.columns)
         return table.without_absent_roles()
 
-    def cohort(self, table: Table, request: Request) -> Cohort:
+    def cohort(self, table: Table, request: Request, with_seen: bool = False) -> Cohort:
         """The labeled cases of a table, as `answers` reads them, less those of its own patients."""
         table = Table(table.sheet, table.extra, {**table.named, **request.columns})
         values, problems = self._read(table, Identities(table))
-        seen = _among(values, self.training.values)
+        seen = np.zeros(len(values), bool)
+        if len(problems) < len(table) and not with_seen:
+            seen = among(values, self.training.with_borrowed().values)
         fixed = self.training.predictors, self.classes, self.training.positive, self.recipe
         request = replace(request, horizon=self.horizon.time if self.horizon else None)
         return outside_cohort(table, request, Reading(*fixed, values, problems, seen, self.horizon))
@@ -168,10 +204,13 @@ class TrainedModel:
         chosen, values = training.predictors.subset(
             training.values, self.clinical, features, covariates
         )
-        pool = np.empty((0, values.shape[1]))
+        pool, borrowed = np.empty((0, values.shape[1])), None
         if set(chosen.columns) <= set(training.predictors.columns):
             pool = training.predictors.subset(training.pool, {}, features, covariates)[1]
-        fewer = replace(training, predictors=chosen, values=values, pool=pool)
+            if others := training.borrowed:
+                theirs = training.predictors.subset(others.values, {}, features, covariates)[1]
+                borrowed = replace(others, predictors=chosen, values=theirs)
+        fewer = replace(training, predictors=chosen, values=values, pool=pool, borrowed=borrowed)
         model = replace(self, training=fewer)
         return model._with_risk() if self.horizon else model
 
@@ -180,22 +219,33 @@ class TrainedModel:
         return self.classifier.predict_p(values, owners, owners)[firsts(owners)]
 
     def answers(
-        self, table: Table, confidence: float = 0.95, uncertain: bool = False
+        self,
+        table: Table,
+        confidence: float = 0.95,
+        uncertain: bool = False,
+        same_source: bool = False,
     ) -> list[Answer]:
         """An answer for each row of a feature table. A row that cannot be predicted says why.
 
         Pictures of one plaque at one visit are averaged, as in training, and share their answer.
         `uncertain` cases are like the unlabeled pool of `s3vm`, and get a score only.
+        Unless they are known to be of the `same_source`, cases that differ get no promise.
         """
         self.check(confidence, uncertain)
         who = Identities(table)
         values, problems = self._read(table, who)
         answers = {row: Answer(table.ids[row], error=why) for row, why in problems.items()}
         usable = [row for row in range(len(table)) if row not in problems]
-        if exams := who.exams(usable):
-            found = self._answer(exams, values, confidence, uncertain)
-            for exam, answer in zip(exams, found, strict=True):
-                answers |= {row: replace(answer, id=table.ids[row]) for row in exam.rows}
+        everyone, sites = who.exams(usable), sites_of(table)
+        for model, own in self.serving(sites[[exam.rows[0] for exam in everyone]]):
+            exams = list(compress(everyone, own))
+            found = model._answer(exams, values, confidence, uncertain)
+            checks = [Check("skipped")] * len(exams)
+            if not same_source:
+                checks = model._checks(exams, values, sites, found)
+            for exam, answer, check in zip(exams, found, checks, strict=True):
+                checked = answer.checked(check)
+                answers |= {row: replace(checked, id=table.ids[row]) for row in exam.rows}
         return [answers[row] for row in range(len(table))]
 
     def check(self, confidence: float, uncertain: bool) -> None:
@@ -289,8 +339,8 @@ class TrainedModel:
         rows, owners = pictures(exams)
         values = values[rows]
         means, patients = averaged(values, owners), np.array([exam.patient for exam in exams])
-        seen = np.isin(np.arange(len(exams)), owners[_among(values, self.training.values)])
-        sure = ~np.isin(patients, patients[_among(means, self.training.pool)]) & (not uncertain)
+        seen = np.isin(np.arange(len(exams)), owners[among(values, self.training.values)])
+        sure = ~np.isin(patients, patients[among(means, self.training.pool)]) & (not uncertain)
         if not sure.all():
             values, owners = values[sure[owners]], owners[sure[owners]]
         if self.risk:
@@ -323,6 +373,20 @@ class TrainedModel:
             for place, (a, s) in enumerate(zip(answers, scores.tolist(), strict=True))
         ]
 
+    def _checks(
+        self, exams: list[Exam], values: np.ndarray, sites: np.ndarray, answers: list[Answer]
+    ) -> list[Check]:
+        if self.sites is not None:
+            return [Check("other site", sites=tuple(self.site_models))] * len(exams)
+        promised = np.array([bool(answer.p) or answer.risk is not None for answer in answers])
+        return self._source.checks(
+            exams, values, sites, among(values, self.training.values), promised
+        )
+
+    @cached_property
+    def _source(self) -> Source:
+        return Source(self.training)
+
     @cached_property
     def _calibrator(self) -> Calibrator:
         training, each = self.training, firsts(self.training.exams)
@@ -346,7 +410,7 @@ def _covariate(table: Table, covariate: Covariate) -> tuple[np.ndarray, dict[int
     return values, faults
 
 
-def _among(rows: np.ndarray, known: np.ndarray) -> np.ndarray:
+def among(rows: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Which rows equal a known one, in too many digits for chance."""
     found = np.isin(row_keys(rows), row_keys(known))
     for row in np.flatnonzero(found):

@@ -59,11 +59,14 @@ class Description(Header):
     horizon: Horizon | None = None
     baseline: float | None = None
     """With a horizon: of the `RiskModel`, whose other numbers are in `risk.f64`."""
+    sites: tuple[str, ...] = ()
+    """Where each has a guarantee of its own. `sites.f64` has each row's place among them."""
 
 
 def write_model(model: TrainedModel, file: BinaryIO) -> None:
     """The same cohort and method give the same bytes."""
     training = model.training
+    sites, places = np.unique(() if model.sites is None else model.sites, return_inverse=True)
     description = Description(
         format="plaquecp model",
         version=VERSION,
@@ -80,11 +83,17 @@ def write_model(model: TrainedModel, file: BinaryIO) -> None:
         simulated=model.simulated,
         feature_groups=training.predictors.feature_groups,
         settings=model.settings if model.recipe else None,
+        sites=tuple(sites),
         horizon=model.horizon,
         baseline=model.risk.baseline if model.risk else None,
     )
     cases = [training.labels, training.patients, training.exams, *model.clinical.values()]
     arrays = {"values": training.values, "cases": np.column_stack(cases), "pool": training.pool}
+    if len(sites):
+        arrays["sites"] = places
+    if others := training.borrowed:
+        numbers = (np.unique(n, return_inverse=True)[1] for n in (others.patients, others.exams))
+        arrays["borrowed"] = np.column_stack([others.labels, *numbers, others.values])
     if (risk := model.risk) and model.times is not None:
         columns = np.column_stack([risk.centers, risk.coefficients, risk.knots])
         arrays |= {"times": model.times, "risk": columns}
@@ -155,24 +164,39 @@ def _model(archive: zipfile.ZipFile, about: Description) -> TrainedModel:
         return np.frombuffer(_member(archive, f"{name}.f64"), _NUMBER).reshape(-1, width)
 
     values, pool = (array(name, len(predictors.columns)) for name in ("values", "pool"))
-    labels, patients, exams, *measures = array("cases", 3 + len(about.clinical)).T
-    _require(len(labels) == len(values), "its arrays differ in length")
+    cases = array("cases", 3 + len(about.clinical)).T
     _require(len(set(about.features)) == len(about.feature_groups), "wrong features")
-    _require(set(labels) == set(range(len(classes))) and len(classes) > 1, "wrong labels")
     _require(list(classes) == sorted(set(classes)), "classes out of order")
     _require(about.positive in classes or len(classes) > 2, "no positive class")
-    numbered = np.isin([patients, exams], np.arange(len(values))).all()
-    _require(bool(numbered and (np.diff(exams) >= 0).all()), "wrong case numbers")
-    _require(not (np.isinf(values).any() or np.isinf(pool).any()), "infinite values")
-    labels, patients, exams = (numbers.astype(int) for numbers in (labels, patients, exams))
+
+    def rows(values: np.ndarray, numbers: np.ndarray) -> Training:
+        labels, _, exams = numbers
+        _require(len(labels) == len(values), "its arrays differ in length")
+        _require(set(labels) == set(range(len(classes))) and len(classes) > 1, "wrong labels")
+        numbered = np.isin(numbers[1:], np.arange(len(values))).all()
+        _require(bool(numbered and (np.diff(exams) >= 0).all()), "wrong case numbers")
+        _require(not (np.isinf(values).any() or np.isinf(pool).any()), "infinite values")
+        labels, patients, exams = numbers.astype(int)
+        return Training(classes, about.positive, predictors, values, labels, patients, exams, pool)
+
+    training, measures, sites = rows(values, cases[:3]), cases[3:], None
+    if "borrowed.f64" in archive.namelist():
+        others = array("borrowed", 3 + values.shape[1])
+        training = training.borrowing(rows(others[:, 3:], others[:, :3].T))
+    if about.sites:
+        places = array("sites", 1)[:, 0]
+        _require(len(places) == len(values), "its arrays differ in length")
+        _require(set(places) == set(range(len(about.sites))), "wrong sites")
+        sites = np.array(about.sites, object)[places.astype(int)]
     model = TrainedModel(
         Method(**about.method),
-        Training(classes, about.positive, predictors, values, labels, patients, exams, pool),
+        training,
         about.recipe,
         dict(zip(about.clinical, measures, strict=True)),
         about.columns,
         about.views,
         about.simulated,
+        sites=sites,
     )
     if about.horizon:
         times, risk = array("times", 1)[:, 0], array("risk", 2 + len(LEVELS))
@@ -186,7 +210,8 @@ def _model(archive: zipfile.ZipFile, about: Description) -> TrainedModel:
     if "held_out.f64" in archive.namelist():  # Otherwise they are worked out when needed.
         p = array("held_out", len(classes))
         _require(
-            len(p) == len(set(exams)) and bool(((p > 0) & (p < 1.001)).all()), "wrong p-values"
+            len(p) == len(set(training.exams)) and bool(((p > 0) & (p < 1.001)).all()),
+            "wrong p-values",
         )
         vars(model)["held_out"] = p
     return model

@@ -3,10 +3,12 @@
 All is worked out from the training rows, so it serves every saved model.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
+from plaquecp.cohort.exams import Exam, pictures
 from plaquecp.hashing import mix, row_keys
 from plaquecp.models.checks import ENOUGH_PATIENTS, TRAITS, Check, Difference
 from plaquecp.models.method import Training
@@ -43,12 +45,31 @@ class Source:
         self._known, self._labels = values[chosen], training.labels[chosen]
 
     def checks(
+        self,
+        exams: Sequence[Exam],
+        values: np.ndarray,
+        sites: np.ndarray,
+        seen: np.ndarray,
+        promised: np.ndarray,
+    ) -> list[Check]:
+        """One for each exam. Those that are `promised` a confidence are also judged together.
+
+        `values`, `sites` and `seen`, which marks training cases, go by the rows of the table.
+        """
+        rows, owners = pictures(exams)
+        fresh, patients = ~seen[rows], np.array([exam.patient for exam in exams])
+        rows, owners = np.array(rows)[fresh].tolist(), owners[fresh]
+        found = self._rows(values[rows], patients[owners], sites[rows], promised[owners])
+        checks = [Check("training case")] * len(exams)
+        for owner, check in zip(owners.tolist(), found, strict=True):
+            if checks[owner].kind != "far outside":  # One such picture spoils the exam's mean.
+                checks[owner] = check
+        return checks
+
+    def _rows(
         self, values: np.ndarray, patients: np.ndarray, sites: np.ndarray, batch: np.ndarray
     ) -> list[Check]:
-        """One for each row. Those of `batch`, a Boolean for each, are also judged together.
-
-        A batch that differs is judged again site by site, and a site that then passes is cleared.
-        """
+        """A batch that differs is judged again site by site, and a site that passes is cleared."""
         values = values[:, self._columns]
         found = self._far(values)
         near = batch & ~np.isin(np.arange(len(values)), list(found))

@@ -84,6 +84,11 @@ def _verdict(found: Guarantee, where: str) -> str:
     )
     if not found.held:
         return f"The guarantee did NOT hold{where}: {facts} Chance does not explain that."
+    if found.in_doubt:
+        return (
+            f"The guarantee is in doubt{where}: {facts} Chance could just explain that, and more "
+            "cases would settle it."
+        )
     highest = max(each.error.high for each in present.values())
     text = (
         f"The guarantee held{where}, as far as chance lets one tell: {facts} "

@@ -1,4 +1,4 @@
-"""What the terminal says of where cases come from, and of a model for one site."""
+"""What the terminal says of where cases come from."""
 
 from collections.abc import Sequence
 
@@ -16,6 +16,8 @@ def source_notes(answers: Sequence[Answer]) -> list[str]:
     rows.pop("", None)
     findings = sorted(rows.items(), key=lambda finding: -len(finding[1]))
     notes = [f"{listed(ids, 3)}: {words}." for words, ids in findings[:_MOST_REASONS]]
+    if any(answer.check and answer.check.kind == "other source" for answer in answers):
+        notes.append("Many scans of one patient can look like that too, unless patients are named.")
     if refused := sum(bool(answer.check and answer.check.voids_promise) for answer in answers):
         notes.append(
             f"No promise is made for {refused:,} of {counted(len(answers), 'row')}; the notes "

@@ -1,0 +1,33 @@
+"""A model whose guarantee holds at another site, because it ranks cases among that site's own."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from plaquecp.cohort.cohort import Cohort
+from plaquecp.cohort.names import listed
+from plaquecp.errors import InputError
+from plaquecp.models.model import TrainedModel, among
+from plaquecp.models.risk import outcomes_of
+
+NEEDED = 19
+"""Patients of a class, before its p-value can be as low as 5%."""
+
+
+def calibrated(model: TrainedModel, cohort: Cohort) -> TrainedModel:
+    """The local cases become the training cases, and the model's own are borrowed from."""
+    if scarce := cohort.scarce_classes:
+        raise InputError(
+            f"{cohort.source}: fewer than two patients are {listed(scarce)}. Calibration needs "
+            f"local cases of every class, and {NEEDED} patients of each for 95% confidence."
+        )
+    local = TrainedModel.train(cohort, model.method)
+    local = replace(local, simulated=local.simulated or model.simulated)
+    if model.risk:
+        means = cohort.means[cohort.labeled]
+        risk = model.risk.calibrated(means, cohort.predictors, outcomes_of(cohort))
+        return replace(local, risk=risk)
+    earlier = model.training.with_borrowed()
+    again = earlier.patients[among(earlier.values, local.training.values)]
+    others = earlier.rows(~np.isin(earlier.patients, again))
+    return replace(local, training=local.training.borrowing(others))
