@@ -18,6 +18,8 @@ from plaquecp.io.tables.sheets import Sheet
 
 MAX_LEVELS = 20
 
+_GRADE_OR_DATE = re.compile(r"\d ?[a-dA-D]|\d\d?\.\d\d?\.(\d\d){1,2}")
+
 
 @dataclass(frozen=True)
 class Covariate:
@@ -170,17 +172,17 @@ def objection(table: Table, column: str) -> str:
         return reason
     if table.is_ours and column.lower().partition("_")[0] not in FAMILIES:
         return "not written by extract"
-    if not table.is_ours and _is_lettered_grade(table.sheet, column):
+    if not table.is_ours and _only_looks_numeric(table.sheet, column):
         return "text"
     is_text = not table.sheet.is_numeric(column) and any(known_text(table.sheet, column))
     return "text" if is_text else ""
 
 
-def _is_lettered_grade(sheet: Sheet, column: str) -> bool:
-    """Such as 3, 4a and 4b. Only one letter among numbers is a typo."""
+def _only_looks_numeric(sheet: Sheet, column: str) -> bool:
+    """Grades such as 3, 4a and 4b, or dates with dots. Only one such cell is a typo."""
     faults = sheet.numbers_and_faults(column, allow_infinite=True)[1]
     cells = sheet.text(column) if len(faults) > 1 else []
-    return bool(cells) and all(re.fullmatch(r"\d ?[a-dA-D]", cells[row]) for row in faults)
+    return bool(cells) and all(_GRADE_OR_DATE.fullmatch(cells[row]) for row in faults)
 
 
 def keep(reasons: dict[str, str], notes: list[str]) -> list[str]:

@@ -69,6 +69,7 @@ def test_ordinary_columns_stop_nothing_whatever_their_names(read, rows):
         random.poisson(5, rows),
         days.strftime("%d/%m/%Y"),
         days.strftime("%Y%m%d"),
+        days.strftime("%d.%m.%Y"),
     ]
     table = foreign(rows).assign(**{f"q{place}": cells for place, cells in enumerate(columns)})
     assert len(set(read(table).patients)) == rows
