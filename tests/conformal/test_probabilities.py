@@ -83,9 +83,9 @@ def test_classes_without_a_given_share_divide_the_rest():
 def test_the_classifier_gives_probabilities_for_any_prevalence():
     labels = np.arange(3000) % 2
     X = np.random.default_rng(0).normal(size=(3000, 1)) + 2 * labels[:, None]
-    model, new = ConformalClassifier("nb").fit(X, labels), np.array([[0.0], [1], [2]])
-    assert model.predict_proba(new)[:, 1] == pytest.approx(expit([-2, 0, 2]), abs=0.03)
+    model, new = ConformalClassifier("nb").fit(X, labels), np.linspace(-1, 3, 41)[:, None]
+    odds = 2 * new[:, 0] - 2
+    assert np.abs(model.predict_proba(new)[:, 1] - expit(odds)).mean() < 0.03
     rare = model.predict_proba(new, prevalence={1: 0.1})[:, 1]
-    assert rare == pytest.approx(expit(np.array([-2, 0, 2]) - np.log(9)), abs=0.05)
-    model.fit(X, 1 - labels)
-    assert model.predict_proba(new)[:, 1] == pytest.approx(expit([2, 0, -2]), abs=0.03)
+    assert np.abs(rare - expit(odds - np.log(9))).mean() < 0.04
+    assert np.abs(model.fit(X, 1 - labels).predict_proba(new)[:, 1] - expit(-odds)).mean() < 0.03
