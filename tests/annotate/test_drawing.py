@@ -193,6 +193,13 @@ def test_undo_brings_back_what_escape_dropped(visit, folder):
     assert saved_shapes(folder) == UNTOUCHED
 
 
+def test_delete_spares_a_point_that_the_pointer_has_left(outlined, folder):
+    outlined.page.mouse.move(*outlined.on_screen(PLAQUE[0]))
+    outlined.page.hover("#count")
+    outlined.press("Delete")
+    assert saved_shapes(folder) == UNTOUCHED
+
+
 def test_delete_on_a_point_removes_that_point_alone(folder, visit):
     roof, keel = [110, 40], [110, 120]
     Page(folder).save(shapes=[shape("plaque", np.insert(PLAQUE, [1, 3], [roof, keel], 0).tolist())])

@@ -7,6 +7,7 @@ more runs than the usual two.
 import os
 import random
 from collections import Counter
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -15,8 +16,22 @@ import pytest
 from tests.annotate.study import LUMEN, PLAQUE, WALL, Page, samples, shape, stored
 
 STEPS = 100
-TOOLS = "baplosere"
-OTHER_KEYS = ["Enter", "Enter", "Escape", "Backspace", "Backspace", "Delete", "Delete", *"uhc"]
+TOOLS = set("baploser")
+HABITS = [
+    "b drag",
+    "a click drag",
+    "p click click click Enter",
+    "o drag Enter",
+    "l click",
+    "s click click",
+    "e drag drag",
+    "e move",
+    "e click Delete",
+    "r drag click",
+    "Control+z Control+z Control+y",
+]
+SLIPS = dict.fromkeys(["click", "drag", "Enter", "Escape", "Delete", "Control+z", "u", "h"], 1)
+SLIPS |= {"Backspace": 2, "reload": 1}
 DETAILS = ("px_per_mm", "frame", "patient", "side", "label")
 REACH = 20  # In the scan's pixels, the furthest that any tool looks for an outline.
 
@@ -43,16 +58,22 @@ class Reader:
             return min(max(x, 2), 198), min(max(y, 2), 148)
         return self.random.uniform(2, 198), self.random.uniform(2, 148)
 
-    def act(self, work):
-        kinds = {"tool": 4, "key": 5, "click": 7, "drag": 4, "move": 1, "undo": 3, "reload": 0.3}
-        (kind,) = self.random.choices(list(kinds), list(kinds.values()))
-        keys = {"tool": TOOLS, "key": OTHER_KEYS, "undo": ["Control+z", "Control+z", "Control+y"]}
-        if kind in keys:
-            self.tab.press(key := self.random.choice(keys[kind]))
-            return key, []
+    def actions(self):
+        """A reader's habits in any order, with a slip after one action in three."""
+        while True:
+            for action in self.random.choice(HABITS).split():
+                yield action
+                while self.random.random() < 1 / 3:
+                    yield from self.random.choices(list(SLIPS), list(SLIPS.values()))
+
+    def act(self, kind, work):
+        """Do one action. Gives the places that the pointer went to."""
         if kind == "reload":
             self.tab.reload()
-            return kind, []
+            return []
+        if kind not in ("click", "drag", "move"):
+            self.tab.press(kind)
+            return []
         places = [self.place(work) for _ in range(1 if kind == "click" else 3)]
         self.pointer = places[-1]
         if kind == "move":
@@ -62,7 +83,8 @@ class Reader:
             self.tab.drag(*places, steps=1)
         if self.tab.page.locator("#distance[open]").count():
             self.tab.press(self.random.choice(["Enter", "Escape"]), "Escape")
-        return kind, places
+        self.tab.press("f")  # After a pan, the next place could lie off the stage.
+        return places
 
     def targets(self, action, places, before):
         """The outlines that an action may change or remove."""
@@ -83,12 +105,12 @@ class Reader:
             return [one for one in every if -REACH < depth(one, places[0]) < inside]
         return []
 
-    def step(self):
+    def step(self, action):
         before = self.tab.state()
         old = outlines(before["work"])
         self.seen.append(old)
         is_drawing = "Backspace takes" in (hint := self.tab.text("#hint")) or "second mark" in hint
-        action, places = self.act(before["work"])
+        places = self.act(action, before["work"])
         self.tab.settle()
         work = self.tab.state()["work"]
         new = outlines(work)
@@ -109,8 +131,8 @@ def test_only_the_target_changes_and_the_file_equals_the_page(folder, visit, see
     drawn = [shape("plaque", PLAQUE), shape("plaque 2", WALL), shape("lumen", LUMEN)]
     Page(folder).save(shapes=[*samples(), *drawn], patient="007")
     reader = Reader(visit(), seed)
-    for _ in range(STEPS):
-        work, file = reader.step(), stored(folder / "a.json")
+    for action in islice(reader.actions(), STEPS):
+        work, file = reader.step(action), stored(folder / "a.json")
         assert outlines(file) == outlines(work)
         assert [file["plaquecp"][key] for key in DETAILS] == [work[key] for key in DETAILS]
         assert work["patient"] == "007"

@@ -86,11 +86,11 @@ export const edit = {
     preview(withPoints(press.hit.index, press.points));
   },
   up() {
-    const { hit, points } = press ?? {};
+    const { hit, points, moved } = press ?? {};
     press = null;
     if (!points) return;
     const changed = reshape(hit.index, points);
-    if (changed && hit.point) picked = { index: hit.index, vertex: hit.vertex ?? hit.after + 1 };
+    if (changed && moved === pulled) picked = { index: hit.index, vertex: hit.vertex ?? hit.after + 1 };
   },
   abort() {
     press = hover = picked = null;
@@ -126,5 +126,8 @@ export const edit = {
   },
 };
 
+// Delete goes by the point under the pointer, which must then still be there.
+$("canvas").addEventListener("pointerleave", () => (hover = null));
+on("view", () => (hover = null));
 on("select", () => (picked = null));
 on("edit", () => (press = hover = picked = null));
