@@ -1,0 +1,160 @@
+"""Who the cases are: the numbers of a paper's Table 1."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from plaquecp.cohort.cohort import Cohort
+from plaquecp.cohort.exams import averaged, firsts
+from plaquecp.cohort.predictors import Predictors
+from plaquecp.models.model import TrainedModel
+
+LABEL, FOLLOW_UP = "Label", "Follow-up"
+MOST_SITES = 50
+
+_TYPE = "clinical_plaque_type"
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Labeled cases, with a value of each trait or else NaN."""
+
+    patients: np.ndarray
+    traits: Mapping[str, np.ndarray]
+    levels: Mapping[str, tuple[str, ...]]
+    """Of the traits that are categories, whose values are places in these."""
+
+    def __getitem__(self, cases: np.ndarray) -> "Sample":
+        traits = {name: values[cases] for name, values in self.traits.items()}
+        return Sample(self.patients[cases], traits, self.levels)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One trait in one group."""
+
+    known: int
+    missing: int
+    counts: dict[str, int]
+    """Of each level of a category."""
+    median: float = math.nan
+    lower_quartile: float = math.nan
+    upper_quartile: float = math.nan
+    mean: float = math.nan
+    sd: float = math.nan
+
+
+@dataclass(frozen=True)
+class Trait:
+    name: str
+    cells: dict[str, Cell]
+    differences: dict[str, float]
+    """Standardized, and the largest between two groups: of each level, or of a number under ""."""
+
+
+@dataclass(frozen=True)
+class Characteristics:
+    """Groups of cases side by side."""
+
+    by: str
+    cases: dict[str, int]
+    patients: dict[str, int]
+    traits: tuple[Trait, ...]
+
+
+def table_one(cohort: Cohort, model: TrainedModel | None = None) -> list[Characteristics]:
+    """All cases; by class; by site, where there are several; and beside a `model`'s own cases."""
+    sample, sites = cohort_sample(cohort), cohort.sites[cohort.labeled]
+    classes = {name: sample[sample.traits[LABEL] == n] for n, name in enumerate(cohort.classes)}
+    tables = [_compared("", {"all": sample}), _compared("class", classes)]
+    if 1 < len(names := sorted(set(sites))) <= MOST_SITES:
+        groups = {name or "not given": sample[sites == name] for name in names}
+        tables.append(_compared(cohort.request.hold_out or "site", groups))
+    if model:
+        tables.append(_compared("cohort", {"training": model_sample(model), "validation": sample}))
+    return tables
+
+
+def cohort_sample(cohort: Cohort) -> Sample:
+    traits, levels = _traits(cohort.predictors, cohort.values, cohort.clinical, cohort.owners)
+    times = {FOLLOW_UP: cohort.follow_up.times} if cohort.follow_up else {}
+    traits = {LABEL: cohort.labels.astype(float), **times, **traits}
+    return Sample(cohort.patients, traits, levels | {LABEL: cohort.classes})[cohort.labeled]
+
+
+def model_sample(model: TrainedModel) -> Sample:
+    training, each = model.training, firsts(model.training.exams)
+    traits, levels = _traits(training.predictors, training.values, model.clinical, training.exams)
+    times = {} if model.times is None else {FOLLOW_UP: model.times[each]}
+    traits = {LABEL: training.labels[each].astype(float), **times, **traits}
+    return Sample(training.patients[each], traits, levels | {LABEL: model.classes})
+
+
+def _traits(
+    predictors: Predictors,
+    values: np.ndarray,
+    clinical: Mapping[str, np.ndarray],
+    owners: np.ndarray,
+) -> tuple[dict[str, np.ndarray], dict[str, tuple[str, ...]]]:
+    """Each exam's covariates and clinical measures, and the levels of the categories."""
+    count = len(predictors.features)
+    means = averaged(np.column_stack([values[:, count:], *clinical.values()]), owners)
+    columns = dict(zip([*predictors.columns[count:], *clinical], means.T, strict=True))
+    traits, levels = {}, {}
+    for covariate in predictors.covariates:
+        name, block = covariate.name, np.column_stack([columns[c] for c in covariate.columns])
+        traits[name] = block[:, 0]
+        if covariate.levels:
+            traits[name] = np.where(np.isnan(block[:, 0]), np.nan, block.argmax(axis=1))
+            levels[name] = covariate.levels
+        elif np.isin(block[~np.isnan(block)], (0, 1)).all():
+            levels[name] = "0", "1"
+    traits |= {name: columns[name] for name in clinical if not np.isnan(columns[name]).all()}
+    if _TYPE in traits:
+        traits[_TYPE], levels[_TYPE] = traits[_TYPE].round() - 1, tuple("1234")
+    return traits, levels
+
+
+def _compared(by: str, groups: Mapping[str, Sample]) -> Characteristics:
+    first, *others = groups.values()
+    traits = []
+    for name in first.traits:
+        levels = first.levels.get(name, ())
+        if all(name in each.traits and each.levels.get(name, ()) == levels for each in others):
+            cells = {group: _cell(each.traits[name], levels) for group, each in groups.items()}
+            traits.append(Trait(name, cells, _differences(list(cells.values()), levels)))
+    return Characteristics(
+        by,
+        {group: len(each.patients) for group, each in groups.items()},
+        {group: len(set(each.patients.tolist())) for group, each in groups.items()},
+        tuple(traits),
+    )
+
+
+def _cell(values: np.ndarray, levels: tuple[str, ...]) -> Cell:
+    known = values[~np.isnan(values)]
+    counts = {level: int((known == place).sum()) for place, level in enumerate(levels)}
+    numbers = []
+    if len(known) and not levels:
+        numbers = [*np.quantile(known, [0.5, 0.25, 0.75]), known.mean()]
+        numbers.append(known.std(ddof=1) if len(known) > 1 else math.nan)
+    return Cell(len(known), len(values) - len(known), counts, *map(float, numbers))
+
+
+def _differences(cells: list[Cell], levels: tuple[str, ...]) -> dict[str, float]:
+    """A difference of means over the root of the two groups' mean variance (Austin, 2009)."""
+    cells = [cell for cell in cells if cell.known]
+    moments = {"": [(cell.mean, cell.sd**2) for cell in cells]}
+    if levels:
+        shares = {level: [cell.counts[level] / cell.known for cell in cells] for level in levels}
+        moments = {level: [(p, p * (1 - p)) for p in own] for level, own in shares.items()}
+    return {
+        level: max(
+            (abs(a - b) / math.sqrt((u + v) / 2) for (a, u), (b, v) in combinations(own, 2) if u + v > 0),
+            default=math.nan,
+        )
+        for level, own in moments.items()
+    }

@@ -1,0 +1,81 @@
+"""Table 1 as rows of text, which the terminal, the page and the exported table share."""
+
+from collections.abc import Sequence
+
+from pandas import DataFrame
+
+from plaquecp.evaluation.characteristics import LABEL, Characteristics, Trait
+from plaquecp.report.measures import measure_of
+from plaquecp.report.page import number
+
+DIFFERENCE = "Standardized difference"
+
+_UNSHOWN = ("clinical_dwa_count",)
+
+
+def rows(table: Characteristics) -> list[list[str]]:
+    """The header, and then the rows. Those of a level begin with two spaces."""
+    return [["", *table.cases, DIFFERENCE], *([key[1], *row] for key, row in _rows(table).items())]
+
+
+def side_by_side(tables: Sequence[Characteristics]) -> list[list[str]]:
+    """The same for several groupings. The first is that of all cases."""
+    parts = [_rows(table, _gaps(tables)) for table in tables]
+    header, body = ["Characteristic"], {key: [key[1]] for key in parts[0]}
+    for table, part in zip(tables, parts, strict=True):
+        names = [f"{table.by} {name}" if table.by not in ("", "class") else name for name in table.cases]
+        if table.by:
+            names.append(DIFFERENCE if table.by == "class" else f"{DIFFERENCE}, by {table.by}")
+        header += names
+        for key, row in body.items():
+            row += part.get(key, [""] * len(names))[: len(names)]
+    return [header, *body.values()]
+
+
+def frame(tables: Sequence[Characteristics]) -> DataFrame:
+    """A level's row names its trait, since a table's cells lose their indent."""
+    header, *body = side_by_side(tables)
+    return DataFrame(body, columns=header)
+
+
+def _gaps(tables: Sequence[Characteristics]) -> set[str]:
+    traits = (trait for table in tables for trait in table.traits)
+    return {trait.name for trait in traits if any(c.missing for c in trait.cells.values())}
+
+
+def _rows(
+    table: Characteristics, gaps: set[str] | None = None
+) -> dict[tuple[str, str], list[str]]:
+    gaps = _gaps([table]) if gaps is None else gaps
+    found = {
+        ("", name): [*(f"{count:,}" for count in counts.values()), ""]
+        for name, counts in (("Patients", table.patients), ("Cases", table.cases))
+    }
+    for trait in table.traits:
+        is_detail = trait.name in _UNSHOWN or (trait.name.startswith("clinical_") and trait.name.endswith("_share"))
+        if not is_detail and (trait.name, table.by) != (LABEL, "class"):
+            own = _trait_rows(trait, trait.name in gaps)
+            found |= {(trait.name, title): row for title, row in own.items()}
+    return found
+
+
+def _trait_rows(trait: Trait, has_gaps: bool) -> dict[str, list[str]]:
+    measure, cells, found = measure_of(trait.name), trait.cells.values(), {}
+    for level, difference in trait.differences.items():
+        if level:
+            title = f"{measure.name}: {level}, n (%)"
+            row = [_share(cell.counts[level], cell.known) for cell in cells]
+        else:
+            title = f"{measure.title}, median (quartiles)"
+            ends = ((c.median, c.lower_quartile, c.upper_quartile) for c in cells)
+            row = ["{} ({} to {})".format(*(number(x, measure.form) for x in own)) for own in ends]
+        row = [text if cell.known else "–" for text, cell in zip(row, cells, strict=True)]
+        found[title] = [*row, number(difference, ".2f")]
+    if has_gaps:
+        missing = (_share(cell.missing, cell.known + cell.missing) for cell in cells)
+        found[f"{measure.name}: not known, n (%)"] = [*missing, ""]
+    return found
+
+
+def _share(count: int, total: int) -> str:
+    return f"{count:,} ({count / total:.0%})" if total else "–"
