@@ -1,11 +1,14 @@
 """A model as users hold it."""
 
 from contextlib import ExitStack
+from dataclasses import replace
+from hashlib import file_digest
 from pathlib import Path
 from typing import Any
 
 from pandas import DataFrame
 
+from plaquecp.api.command import command_line
 from plaquecp.api.extraction import Sources, as_paths
 from plaquecp.api.messages import log, public_call, spelled, tell
 from plaquecp.api.new_cases import ScanOptions, new_cases, with_listed_columns
@@ -48,6 +51,10 @@ class Model(Shown):
 
     def __init__(self, trained: TrainedModel) -> None:
         self.trained = trained
+        self.path: Path | None = None
+        """The file that it was read from, or last saved to."""
+        self.name = "not saved"
+        """That file's name and checksum, by which pages tell models apart."""
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -145,6 +152,7 @@ class Model(Shown):
         cases: "TableSource | Sources",
         *,
         predictions: str | Path | None = None,
+        table_one: str | Path | None = None,
         report: str | Path | None = None,
         **options: Any,
     ) -> Result | RiskResult:
@@ -158,6 +166,8 @@ class Model(Shown):
             A feature table; or folders, scans or case lists.
         predictions : path, optional
             Also write each case's result to this table.
+        table_one : path, optional
+            Also write Table 1, with the training cases beside these, to this table.
         report : path, optional
             Also write the study page to this HTML file.
 
@@ -175,6 +185,7 @@ class Model(Shown):
         """
         inputs = _inputs(cases, options.get("labels"))
         predictions = checked_output(predictions, "table", inputs)
+        table_one = checked_output(table_one, "table", inputs, predictions)
         with opened(checked_output(report, "page", inputs)) as page:
             given = class_prevalence(options.get("prevalence"))
             model, cohort = self.trained.at(given), self._cohort(cases, options, predictions)
@@ -186,6 +197,8 @@ class Model(Shown):
             tell(result.details.notes)
             if predictions:
                 write_frame(result.predictions, predictions)
+            if table_one:
+                write_frame(result.table_one, table_one)
             if page:
                 result.write_page(page)
         return result
@@ -196,12 +209,19 @@ class Model(Shown):
         checked_output(path, "model", [])
         with replacing(path) as file:
             write_model(self.trained, file)
+        self._name_after(Path(path))
 
     def text(self) -> str:
         """What the model is, in a few lines."""
         from plaquecp.report.text import model_text
 
         return model_text(self.trained)
+
+    def _name_after(self, path: Path) -> None:
+        if path.is_file():
+            with path.open("rb") as file:
+                digest = file_digest(file, "sha256").hexdigest()
+            self.path, self.name = path, f"{path.name} (SHA-256 {digest[:8]})"
 
     def _frame(self, answers: list[Answer]) -> DataFrame:
         if self.trained.horizon:
@@ -215,8 +235,10 @@ class Model(Shown):
         """Labeled cases from elsewhere, read as `predict` reads them."""
         from plaquecp.report.text import cohort_notes
 
+        sources = [cases] if isinstance(cases, DataFrame) else as_paths(cases)
+        command = command_line("validate", [self.path or "MODEL", *sources], options)
         scans = ScanOptions.taken_from(options)
-        request = label_options(options)
+        request = replace(label_options(options), command=command)
         if isinstance(cases, DataFrame) and request.labels is None:
             named = {**self.trained.columns, **request.columns}
             cases = with_listed_columns(cases, named.values(), bool(self.trained.horizon))
@@ -226,7 +248,7 @@ class Model(Shown):
         if self.trained.simulated:
             tell(["The model was trained on simulated scans."])
         tell(cohort_notes(cohort))
-        return cohort
+        return replace(cohort, request=request)
 
 
 def _inputs(cases: "TableSource | Sources", sheet: "TableSource | None") -> list[object]:
@@ -253,4 +275,6 @@ def load_model(path: str | Path) -> Model:
     >>> plaquecp.load_model("plaques.model").classes
     ('asymptomatic', 'symptomatic')
     """
-    return Model(read_model(path))
+    model = Model(read_model(path))
+    model._name_after(Path(path))
+    return model

@@ -53,7 +53,19 @@ class Reportable(Shown):
             self.write_page(file)
 
 
-class Result(Reportable):
+class StudyResult(Reportable):
+    details: Evaluation | RiskEvaluation | PaperTables
+
+    @cached_property
+    def table_one(self) -> DataFrame:
+        """The cases' covariates and clinical measures, worded for a paper: overall, by class, and
+        by site or beside a validated model's own. The JSON has the numbers."""
+        from plaquecp.report import table_one
+
+        return table_one.frame(table_one.tables_of(self.details))
+
+
+class Result(StudyResult):
     """How well labels were predicted for patients that the model had not seen.
 
     Attributes
@@ -71,6 +83,8 @@ class Result(Reportable):
     >>> result.figures()["roc"].savefig("roc.pdf")
     >>> result.report("study.html")
     """
+
+    details: Evaluation
 
     def __init__(self, details: Evaluation) -> None:
         self.details = details
@@ -129,7 +143,7 @@ class Result(Reportable):
         return compare_predictors(self.details, with_progress)
 
 
-class RiskResult(Reportable):
+class RiskResult(StudyResult):
     """How well the risk by a horizon was predicted for patients that the model had not seen.
 
     Attributes
@@ -145,6 +159,8 @@ class RiskResult(Reportable):
     >>> result.metrics.events, result.metrics.events_by_horizon
     (32, 25)
     """
+
+    details: RiskEvaluation
 
     def __init__(self, details: RiskEvaluation) -> None:
         self.details = details
@@ -184,7 +200,7 @@ class RiskResult(Reportable):
         write_risk_page(file, self.details)
 
 
-class PaperResult(Reportable):
+class PaperResult(StudyResult):
     """A study's own Tables 2 to 5 of Lambrou et al. (2012).
 
     Attributes
@@ -199,6 +215,8 @@ class PaperResult(Reportable):
     >>> [grid.features for grid in plaquecp.evaluate(table, protocol="paper").details.grids]
     ['texture']
     """
+
+    details: PaperTables
 
     def __init__(self, details: PaperTables) -> None:
         self.details = details

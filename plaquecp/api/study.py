@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
+from plaquecp.api.command import command_line
 from plaquecp.api.messages import log, public_call, spelled, tell, with_progress
 from plaquecp.api.model import Model
 from plaquecp.api.new_cases import with_listed_columns
@@ -34,6 +35,7 @@ def evaluate(
     protocol: Literal["default", "paper"] = "default",
     hold_out: str | None = None,
     predictions: str | Path | None = None,
+    table_one: str | Path | None = None,
     report: str | Path | None = None,
     **options: Any,
 ) -> Result | RiskResult | PaperResult:
@@ -49,6 +51,8 @@ def evaluate(
         A column of sites or periods. Each is held out whole in turn, in place of each patient.
     predictions : path, optional
         Also write each case's held-out result to this table.
+    table_one : path, optional
+        Also write Table 1, the cases' characteristics, to this table.
     report : path, optional
         Also write the study page to this HTML file.
 
@@ -67,7 +71,9 @@ def evaluate(
     """
     request, given = study_options(**options)
     method = Method(**given)
-    request = replace(request, hold_out=hold_out)
+    design = {"protocol": protocol, "hold_out": hold_out}
+    command = command_line("evaluate", [table], options | design)
+    request = replace(request, hold_out=hold_out, command=command)
     if protocol == "paper" and hold_out:
         raise InputError("--protocol paper holds out patients, so it takes no --hold-out.")
     if protocol == "paper" and request.horizon:
@@ -80,6 +86,7 @@ def evaluate(
             "--set, --covariates, --prevalence or --predictions."
         )
     predictions = checked_output(predictions, "table", [table, request.labels])
+    table_one = checked_output(table_one, "table", [table, request.labels], predictions)
     with opened(checked_output(report, "page", [table, request.labels])) as page:
         cohort = _cohort(table, request)
         result: Result | RiskResult | PaperResult
@@ -90,6 +97,8 @@ def evaluate(
             if predictions:
                 write_frame(result.predictions, predictions)
         tell(result.details.notes)
+        if table_one:
+            write_frame(result.table_one, table_one)
         if page:
             result.write_page(page)
     return result
@@ -201,4 +210,4 @@ def _cohort(table: TableSource, request: Request) -> Cohort:
     cohort = read_cohort(table, request)
     check_follow_up(cohort)
     tell(text.cohort_notes(cohort))
-    return cohort
+    return replace(cohort, request=request)

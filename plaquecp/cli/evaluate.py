@@ -6,7 +6,7 @@ from typer import Option
 
 from plaquecp.api.options import with_options
 from plaquecp.cli.output import show
-from plaquecp.cli.study_options import Json, Predictions, StudyPage, Table, study_options
+from plaquecp.cli.study_options import Json, Predictions, StudyPage, Table, TableOne, study_options
 
 
 @with_options(study_options)
@@ -22,6 +22,7 @@ def command(
         Option(metavar="COLUMN", help="Hold out each site or period in turn, not each patient."),
     ] = None,
     predictions: Predictions = None,
+    table_one: TableOne = None,
     json: Json = False,
     report: StudyPage = None,
     **options: Any,
@@ -29,5 +30,5 @@ def command(
     """Test how well features predict labels, on held-out patients."""
     from plaquecp.api.study import evaluate
 
-    outputs = {"predictions": predictions, "report": report}
+    outputs = {"predictions": predictions, "table_one": table_one, "report": report}
     show(evaluate(table, protocol=protocol, hold_out=hold_out, **outputs, **options), json)

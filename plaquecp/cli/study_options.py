@@ -9,6 +9,9 @@ Table = Annotated[Path, Argument(metavar="TABLE", help="A feature table, from an
 Predictions = Annotated[
     Path | None, Option(metavar="FILE", help="Write each case's result to this table.")
 ]
+TableOne = Annotated[
+    Path | None, Option(metavar="FILE", help="Write Table 1, the cases' characteristics.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON in place of text.")]
 StudyPage = Annotated[
     Path | None, Option(metavar="FILE.html", help="Write the study page, with its figures.")

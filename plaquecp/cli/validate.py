@@ -5,7 +5,7 @@ from typing import Any
 from plaquecp.api.options import LEARNING, with_options
 from plaquecp.cli.options import Cases, ModelFile, scan_options
 from plaquecp.cli.output import show
-from plaquecp.cli.study_options import Json, Predictions, StudyPage, study_options
+from plaquecp.cli.study_options import Json, Predictions, StudyPage, TableOne, study_options
 
 
 @with_options(study_options, scan_options, without=LEARNING)
@@ -14,6 +14,7 @@ def command(
     sources: Cases,
     *,
     predictions: Predictions = None,
+    table_one: TableOne = None,
     json: Json = False,
     report: StudyPage = None,
     **options: Any,
@@ -23,6 +24,8 @@ def command(
     from plaquecp.api.outputs import checked_output
 
     checked_output(predictions, "table", [model_file])
+    checked_output(table_one, "table", [model_file])
     checked_output(report, "page", [model_file])
     model = load_model(model_file)
-    show(model.validate(sources, predictions=predictions, report=report, **options), json)
+    outputs = {"predictions": predictions, "table_one": table_one, "report": report}
+    show(model.validate(sources, **outputs, **options), json)

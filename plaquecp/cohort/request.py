@@ -27,5 +27,7 @@ class Request:
     """A column of sites or periods, to take the place of the site column."""
     horizon: float | None = None
     """The time by which to give the risk of the positive class. In the follow-up column's unit."""
+    command: str = ""
+    """What repeats the run, for its report."""
     min_follow_up: float | None = None
     """Event-free cases followed for less lose their label. In the follow-up column's unit."""

@@ -18,6 +18,7 @@ from plaquecp.models.trajectories import Trajectory, Trend, changes, trace, tren
 
 if TYPE_CHECKING:
     from plaquecp.evaluation.external import External
+    from plaquecp.models.model import TrainedModel
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,8 @@ class Evaluation:
     """Every circumstance that was tested; `suspect` marks those that tell the label."""
     trajectories: tuple[Trajectory, ...]
     trends: tuple[Trend, ...]
+    procedure: str
+    """The classifier's `procedure_`."""
     supervised: Metrics | None = None
     """Beside `s3vm`: the same SVM without the unlabeled pool, on the same held-out patients."""
     foresight: Foresight | None = None
@@ -55,10 +58,14 @@ class Evaluation:
     """Set where whole sites were held out, or a fixed model was validated."""
 
     @property
+    def fixed_model(self) -> "TrainedModel | None":
+        """The model that was validated."""
+        return self.external.folds[0].model if self.external and not self.external.column else None
+
+    @property
     def truth(self) -> Truth:
         """For more metrics, such as `truth.level(p, 0.9)`."""
-        fixed = self.external is not None and not self.external.column
-        return truth_of(self.cohort, cross_validated=not fixed)
+        return truth_of(self.cohort, cross_validated=self.fixed_model is None)
 
     def answers(self) -> list[Answer]:
         """The result of each row of the table, in its order. Sets are at 95% confidence."""
@@ -127,6 +134,7 @@ def evaluate(cohort: Cohort, method: Method | None = None) -> Evaluation:
         confounders=confounders.check(cohort),
         trajectories=trajectories,
         trends=trends(trajectories),
+        procedure=classifier.procedure_,
         supervised=supervised,
         foresight=foresight,
         notes=tuple(notes),

@@ -172,6 +172,7 @@ def _evaluation(
         confounders=confounders.check(cohort),
         trajectories=trajectories,
         trends=trends(trajectories),
+        procedure=folds[0].model.classifier.procedure_,
         external=External(column, tuple(folds), tuple(parts), guarantee(truth, p, method.pooled)),
     )
 

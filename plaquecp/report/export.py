@@ -6,6 +6,7 @@ from plaquecp.cohort.cohort import Cohort
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.paper import PaperTables
 from plaquecp.report.layout import json_text
+from plaquecp.report.table_one import tables_of
 from plaquecp.report.patients import patients_caution
 
 
@@ -23,6 +24,7 @@ def as_json(result: Evaluation | PaperTables) -> str:
         "protocol": "paper" if paper else "default",
         "cohort": cohort_summary(cohort),
         **{part: getattr(result, part) for part in parts},
+        "table_one": tables_of(result),
         "confounders": result.confounders,
         "notes": cohort.notes + result.notes,
     }
@@ -52,4 +54,5 @@ def cohort_summary(cohort: Cohort) -> dict[str, Any]:
         **vars(cohort.predictors),
         "recipe": cohort.recipe,
         "time_unit": cohort.time_unit,
+        "command": cohort.request.command,
     }

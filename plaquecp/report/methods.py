@@ -6,7 +6,11 @@ from importlib.metadata import version
 
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.gaps import filled_in
-from plaquecp.cohort.names import counted
+from plaquecp.cohort.names import counted, listed
+from plaquecp.cohort.predictors import Predictors
+from plaquecp.cohort.recipe import Recipe
+from plaquecp.cohort.request import Request
+from plaquecp.models.method import Method
 from plaquecp.columns import FAMILIES
 from plaquecp.conformal.registry import MEASURES
 from plaquecp.evaluation.comparisons import Comparisons
@@ -17,39 +21,96 @@ from plaquecp.report.patients import patients_methods
 from plaquecp.settings import Settings
 from plaquecp.version import __version__
 
+_MOST_NAMED = 12
+_PROCEDURES = {
+    "full": "full conformal prediction",
+    "cross": "cross-conformal prediction, in folds of whole patients",
+    "inductive": "inductive conformal prediction",
+}
+_HELD_OUT = {
+    "full": "Each patient was held out in turn, with all their plaques, and predicted as a new one.",
+    "cross": "Each patient was predicted, with all their plaques, by measures that had not learned "
+    "from them.",
+    "inductive": "Patients were split into three folds, and each was ranked within its fold by a "
+    "measure learned from the other two.",
+}
 _LIBRARIES = ("NumPy", "SciPy", "scikit-learn")
 
 
 def evaluation_methods(result: Evaluation, comparisons: Comparisons) -> str:
-    cohort, method = result.cohort, result.method
-    patients = len(set(cohort.patients[cohort.labeled]))
-    inductive = patients > method.inductive_above
-    given = [f"{name} = {value}" for name, value in method.parameters.items() if value is not None]
-    baselines = [f"the {variant.name.lower()}" for variant in comparisons.variants[1:]]
-    baselines = [name.replace("gsm", "gray-scale median") for name in baselines]
+    baselines = [variant.name for variant in comparisons.variants[1:]]
     sentences = [
-        *data_sentences(cohort),
-        f"Cases were classified by {'inductive' if inductive else 'full'} conformal prediction "
-        f"with {'pooled' if method.pooled else 'label-conditional'} p-values and a nonconformity "
-        f"measure based on {MEASURES[method.name].description}"
-        f"{f' ({_joined(given)})' * bool(given)}.",
-        f"It also learned from {counted(int(cohort.pool.sum()), 'unlabeled first visit')}, which "
-        "played no part in calibration." * method.semi_supervised,
-        external.methods(result.external)
-        if result.external
-        else "Patients were split into three folds, and each was ranked within its fold by a "
-        "measure learned from the other two."
-        if inductive
-        else "Each patient was held out in turn and predicted as a new one.",
-        "In training, one case stood for each patient." * bool(patients < cohort.labeled.sum()),
-        "A case's prediction was the label with the largest p-value, and ROC curves ranked cases "
-        "by a class's p-value less the largest other.",
-        "The 95% confidence intervals are Wilson's for proportions and DeLong's for areas under "
-        "the curve and their differences, with the cases of one patient as a cluster.",
-        f"The same procedure was run on {_joined(baselines)}." * bool(baselines),
-        software(),
+        *data_sentences(result.cohort),
+        *classifier_sentences(result.method, result.procedure),
+        external.methods(result.external) if result.external else _HELD_OUT[result.procedure],
+        *_probabilities(result),
+        *_semi_supervised(result),
+        "ROC curves ranked cases by a class's p-value less the largest other.",
+        "The 95% confidence intervals are Wilson's for proportions (Wilson 1927) and DeLong's for "
+        "areas under the curve and their differences (DeLong et al. 1988), with the cases of one "
+        "patient as a cluster.",
     ]
-    return " ".join(filter(None, sentences))
+    if result.truth.cross_validated:
+        sentences.append("They were widened, since held-out patients help to predict each other.")
+    if baselines:
+        names = "; ".join(name[0].lower() + name[1:] if name[1:2].islower() else name for name in baselines)
+        sentences.append(f"The model was compared, on the same patients, with: {names}.")
+    return " ".join([*sentences, software()])
+
+
+def classifier_sentences(method: Method, procedure: str) -> list[str]:
+    given = [f"{name} = {value}" for name, value in method.parameters.items() if value is not None]
+    measure = MEASURES[method.name].description + (f" ({_joined(given)})" if given else "")
+    return [
+        f"Cases were classified by {_PROCEDURES[procedure]} (Vovk et al. 2005), with "
+        f"{'pooled' if method.pooled else 'label-conditional'} p-values and a nonconformity "
+        f"measure based on {measure}.",
+        "A case's prediction was the label with the largest p-value, and its set at a confidence "
+        "held that label and every other whose p-value exceeded one less the confidence.",
+    ]
+
+
+def _probabilities(result: Evaluation) -> list[str]:
+    sentences = [
+        "Probabilities came from a logistic regression on the normal quantiles of other patients' "
+        "held-out p-values, with a shrunken slope. They were judged by the Brier score, the "
+        "calibration slope and intercept, and net benefit (Vickers and Elkin 2006)."
+    ]
+    if result.forecast.prevalence_given:
+        shares = [f"{100 * share:.3g}% {c}" for c, share in result.forecast.prevalence.items()]
+        sentences.append(f"For these, cases were weighted to a prevalence of {_joined(shares)}.")
+    return sentences
+
+
+def _semi_supervised(result: Evaluation) -> list[str]:
+    if not result.method.semi_supervised:
+        return []
+    cohort, sentences = result.cohort, []
+    if result.fixed_model:
+        pool = counted(len(result.fixed_model.training.pool), "unlabeled case")
+        sentences.append(f"In training, the model had also learned from {pool}.")
+    else:
+        pool = counted(int(cohort.pool.sum()), "first visit")
+        sentences.append(
+            f"The machine also learned from the patients with no label ({pool}), who played no "
+            "part in the p-values' ranks."
+        )
+    if result.supervised:
+        sentences.append("It was compared with the same machine without them.")
+    if not cohort.labeled.all():
+        sentences.append("Unlabeled cases got its decision value as a score, and no confidence.")
+    if later := result.foresight:
+        cases = counted(later.supervised.cases, "unlabeled case")
+        sentences.append(
+            f"For {cases}, the first visit's score of both machines was held against the later "
+            "outcome, which neither had learned from."
+        )
+    if result.trends:
+        sentences.append(
+            f"Over serial scans, a plaque's change in score per {cohort.time_unit} was its "
+            "least-squares slope, and slopes were averaged by group."
+        )
+    return sentences
 
 
 def paper_methods(result: PaperTables) -> str:
@@ -57,6 +118,7 @@ def paper_methods(result: PaperTables) -> str:
     sentences = [
         *_cases(result.cohort),
         *_preparation(result.cohort),
+        *_choice(result.cohort.request),
         f"Following Lambrou et al. (2012), conformal predictors were built on {_joined(sets)}, "
         "from neural networks, support vector machines, naive Bayes and nearest neighbors.",
         "Texture features were standardized and spectra centered, and principal components kept "
@@ -70,7 +132,12 @@ def paper_methods(result: PaperTables) -> str:
 
 def data_sentences(cohort: Cohort) -> list[str]:
     """The cases, how they were measured, and the predictors."""
-    return [*_cases(cohort), *_preparation(cohort), _predictors(cohort)]
+    return [
+        *_cases(cohort),
+        *_preparation(cohort),
+        predictors_sentence(cohort.predictors, cohort.recipe is not None),
+        *_choice(cohort.request),
+    ]
 
 
 def _cases(cohort: Cohort) -> list[str]:
@@ -85,25 +152,31 @@ def _cases(cohort: Cohort) -> list[str]:
     if reasons := Counter(out.reason for out in cohort.flow.excluded):
         why = _joined([f"{count:,} {reason}" for reason, count in reasons.items()])
         sentences.append(f"Of {cohort.flow.rows:,} rows, we left out {reasons.total():,} ({why}).")
-    if unlabeled := sum(cohort.unlabeled_counts.values()):
-        sentences.append(f"There was no usable label for {counted(unlabeled, 'further case')}.")
+    sentences += _labels(cohort)
     if len(cohort.exams) < len(cohort.values):
         sentences.append("The features of one plaque's pictures at one visit were averaged.")
     if len(cohort.views) > 1:
         sentences.append(f"Each view ({_joined(list(cohort.views))}) was a case of its own.")
     if gaps := filled_in(cohort):
-        sentences.append(f"Missing values took their column's median, {gaps}.")
+        how = "were filled in" if cohort.horizon else "took their column's median"
+        sentences.append(f"Missing values {how}, {gaps}.")
+    sentences.append("Groups of cases were compared by standardized differences (Austin 2009).")
     return sentences
 
 
 def _preparation(cohort: Cohort) -> list[str]:
-    if not (recipe := cohort.recipe):
+    return preparation_sentences(cohort.recipe, set(cohort.circumstances.get("normalization", ())))
+
+
+def preparation_sentences(recipe: Recipe | None, normalizations: set[str]) -> list[str]:
+    """`normalizations` are the values of that column, as far as they are known."""
+    if not recipe:
         return ["The features were measured with other software."]
     settings = Settings.from_changes(recipe.settings)
     blood, wall = settings.normalization_blood_level, settings.normalization_adventitia_level
     levels = f"Gray levels were normalized to {blood:g} for blood and {wall:g} for adventitia"
-    if "declared" in cohort.circumstances["normalization"]:
-        only = "references" not in cohort.circumstances["normalization"]
+    if "references" not in normalizations or "declared" in normalizations:
+        only = normalizations == {"declared"}
         beforehand = "had been normalized beforehand"
         levels = f"Gray levels {beforehand}" if only else f"{levels}, or {beforehand}"
     resampled = recipe.scaled and settings.resampling_px_per_mm
@@ -118,14 +191,48 @@ def _preparation(cohort: Cohort) -> list[str]:
     ]
 
 
-def _predictors(cohort: Cohort) -> str:
-    features, covariates = cohort.predictors.features, cohort.predictors.covariates
-    text = f"The predictors were {counted(len(features), 'feature')}"
-    if cohort.recipe:
-        families = dict.fromkeys(name.partition("_")[0] for name in features)
-        words = [FAMILIES[name].words if name in FAMILIES else name for name in families]
-        text += f" ({_joined(words)})"
-    return text + (f", with {_joined([c.name for c in covariates])}." if covariates else ".")
+def _labels(cohort: Cohort) -> list[str]:
+    request, follow_up = cohort.request, cohort.follow_up
+    sentences = [
+        f"Cases labeled {_joined(list(olds), 'or')} counted as {new}."
+        for new, olds in request.merge.items()
+    ]
+    if request.unlabeled:
+        sentences.append(f"Those labeled {_joined(list(request.unlabeled), 'or')} were unlabeled.")
+    if request.min_follow_up is not None and follow_up:
+        sentences.append(
+            f"A case counted as {follow_up.event_free} only if its follow-up ({follow_up.column}) "
+            f"was at least {request.min_follow_up:g}; events counted whenever they occurred."
+        )
+    if unlabeled := cohort.unlabeled_counts:
+        why = "; ".join(f"{count:,} {reason}" for reason, count in unlabeled.items())
+        further = counted(sum(unlabeled.values()), "further case")
+        sentences.append(f"Not among the labeled cases: {further} ({why}).")
+    if unmatched := len(cohort.flow.only_in_sheet):
+        sentences.append(f"The label sheet had {counted(unmatched, 'identifier')} without a scan.")
+    if len(cohort.classes) == 2 and not cohort.horizon:
+        sentences.append(f"The positive class was {cohort.positive}.")
+    return sentences
+
+
+def predictors_sentence(predictors: Predictors, ours: bool) -> str:
+    features, parts = predictors.features, []
+    if len(features) > _MOST_NAMED and ours:
+        families = Counter(name.partition("_")[0] for name in features)
+        words = (f"{FAMILIES[f].words if f in FAMILIES else f}, {n}" for f, n in families.items())
+        parts.append(f"{counted(len(features), 'feature')} ({'; '.join(words)})")
+    elif features:
+        parts.append(f"{counted(len(features), 'feature')} ({listed(features, _MOST_NAMED)})")
+    return f"The predictors were {_joined(parts + [c.name for c in predictors.covariates])}."
+
+
+def _choice(request: Request) -> list[str]:
+    sentences = []
+    if request.features:
+        sentences.append(f"Features were chosen by the names {_joined(list(request.features))}.")
+    if request.ignore:
+        sentences.append(f"Columns named {_joined(list(request.ignore), 'or')} were not used.")
+    return sentences
 
 
 def software(*others: str) -> str:
@@ -134,5 +241,5 @@ def software(*others: str) -> str:
     return f"The analysis used plaquecp {__version__} with {_joined([python, *libraries])}."
 
 
-def _joined(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+def _joined(items: list[str], word: str = "and") -> str:
+    return f" {word} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

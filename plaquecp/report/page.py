@@ -11,6 +11,7 @@ from plaquecp.api.wording import SIMULATED, percent_down, short
 from plaquecp.cohort.names import counted, listed
 from plaquecp.io.filenames import printable
 from plaquecp.report.measures import family_title
+from plaquecp.report.references import cited
 from plaquecp.version import __version__
 
 
@@ -45,7 +46,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    filters = number, percent_down, short, counted, listed, family_title
+    filters = number, percent_down, short, counted, listed, family_title, cited
     environment.filters |= {each.__name__: each for each in filters}
     environment.globals |= {"version": __version__, "zip": zip, "SIMULATED": SIMULATED}
     return environment

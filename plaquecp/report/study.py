@@ -11,7 +11,7 @@ from plaquecp.evaluation.comparisons import Comparisons
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.metrics import CONFIDENCES
 from plaquecp.evaluation.paper import PaperTables
-from plaquecp.report import external
+from plaquecp.report import external, table_one
 from plaquecp.report.charts import chart_url, drawing, forest
 from plaquecp.report.measures import MEASURES
 from plaquecp.report.methods import evaluation_methods, paper_methods
@@ -73,34 +73,10 @@ def cohort_context(
         "uses_unlabeled": uses_unlabeled,
         "sizes": cohort.sizes,
         "patients": len(set(cohort.patients[cohort.labeled])),
-        "traits": _traits(cohort),
+        "tables": table_one.page_tables(result),
         "warnings": list(filter(None, [patients_caution(cohort), *warnings])),
         "notes": [*cohort_notes(cohort), *result.notes],
     }
-
-
-def _traits(cohort: Cohort) -> list[tuple[str, str, list[np.ndarray]]]:
-    """The covariates and clinical measures by class: a name, a format, and quartiles or a share."""
-    predictors, rows = cohort.predictors, []
-    own = zip(predictors.columns, cohort.means.T, strict=True)
-    columns = list(own)[len(predictors.features) :]
-    columns += [
-        (name, averaged(cohort.clinical[name][:, None], cohort.owners)[:, 0])
-        for name in MEASURES
-        if name in cohort.clinical and not name.endswith("_share")
-    ]
-    levels = {name for each in predictors.covariates if each.levels for name in each.columns}
-    for name, values in columns:
-        parts = [values[cohort.labels == place] for place in range(len(cohort.classes))]
-        parts = [part[~np.isnan(part)] for part in parts]
-        if not all(map(len, parts)):
-            continue
-        if name in levels:
-            rows.append((name.replace("=", ": ", 1), ".0%", [p.mean(keepdims=True) for p in parts]))
-        else:
-            title, form = (m.title, m.form) if (m := MEASURES.get(name)) else (name, "")
-            rows.append((title, form, [np.quantile(part, [0.5, 0.25, 0.75]) for part in parts]))
-    return rows
 
 
 def _accuracies(result: PaperTables) -> Figure:

@@ -1,10 +1,12 @@
 """Table 1 as rows of text, which the terminal, the page and the exported table share."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from pandas import DataFrame
 
-from plaquecp.evaluation.characteristics import LABEL, Characteristics, Trait
+from plaquecp.evaluation.characteristics import LABEL, Characteristics, Trait, table_one
+from plaquecp.report.layout import aligned
 from plaquecp.report.measures import measure_of
 from plaquecp.report.page import number
 
@@ -13,8 +15,25 @@ DIFFERENCE = "Standardized difference"
 _UNSHOWN = ("clinical_dwa_count",)
 
 
+def tables_of(result: Any) -> list[Characteristics]:
+    """For any result of a cohort."""
+    return table_one(result.cohort, getattr(result, "fixed_model", None))
+
+
+def page_tables(result: Any) -> dict[str, list[list[str]]]:
+    """By what each table is divided, and its rows. The first has a column for all cases too."""
+    everyone, classes, *others = tables_of(result)
+    return {"class": side_by_side([everyone, classes])} | {each.by: rows(each) for each in others}
+
+
+def comparison(result: Any) -> str:
+    """For the terminal: the cases of the sites or cohorts that a result compares."""
+    table = tables_of(result)[-1]
+    return f"The cases of each {table.by}\n{aligned(rows(table))}"
+
+
 def rows(table: Characteristics) -> list[list[str]]:
-    """The header, and then the rows. Those of a level begin with two spaces."""
+    """The header, and then the rows."""
     return [["", *table.cases, DIFFERENCE], *([key[1], *row] for key, row in _rows(table).items())]
 
 
@@ -33,7 +52,6 @@ def side_by_side(tables: Sequence[Characteristics]) -> list[list[str]]:
 
 
 def frame(tables: Sequence[Characteristics]) -> DataFrame:
-    """A level's row names its trait, since a table's cells lose their indent."""
     header, *body = side_by_side(tables)
     return DataFrame(body, columns=header)
 
