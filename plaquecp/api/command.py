@@ -8,8 +8,6 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from pandas import DataFrame
-
 from plaquecp.api.options import items
 
 _WITHOUT_EFFECT = ("jobs", "scheduler")
@@ -24,7 +22,12 @@ def command_line(name: str, sources: Iterable[Any], options: Mapping[str, Any]) 
     >>> command_line("evaluate", ["data/all cases.csv"], {"set": {"k": 7}, "pooled": True})
     'plaquecp evaluate "all cases.csv" --set k=7 --pooled'
     """
-    words = ["plaquecp", name, *(_file(source, "table") for source in sources)]
+    files = (_quoted(_file(source, "table")) for source in sources)
+    return " ".join(["plaquecp", name, *files, arguments(options)]).rstrip()
+
+
+def arguments(options: Mapping[str, Any]) -> str:
+    words = []
     for option, value in options.items():
         flag = "--" + option.replace("_", "-")
         if value is None or value is False or option in _WITHOUT_EFFECT:
@@ -40,7 +43,7 @@ def command_line(name: str, sources: Iterable[Any], options: Mapping[str, Any]) 
 
 def _file(source: Any, role: str) -> str:
     """A DataFrame stands as the file that it would be saved to."""
-    if isinstance(source, DataFrame) or not isinstance(source, str | os.PathLike):
+    if not isinstance(source, str | os.PathLike):
         return f"{role.upper()}.csv"
     return Path(os.path.abspath(source)).name
 

@@ -22,14 +22,18 @@ _OF_RESULTS = ("table_version", "prediction_set", "icc_low")
 _OF_SHEETS = ("image", "label", *ROLES["id"], *ROLES["patient"])
 
 
-def checked_output(output: str | Path | None, kind: Kind, inputs: Iterable[object]) -> Path | None:
-    """Refuse an output, before any work, if writing it would lose one of the user's files."""
+def checked_output(
+    output: str | Path | None, kind: Kind, inputs: Iterable[object], other: Path | None = None
+) -> Path | None:
+    """Refuse an output, before any work, that would lose a user's file or the `other` output."""
     if output is None:
         return None
     path = Path(output)
     if str(path) == "-" or is_stream(path):
         return path
     target = Path(os.path.realpath(path))
+    if other and target == Path(os.path.realpath(other)):
+        raise InputError(f"{path} is named for two outputs; give each its own file")
     sources = [Path(source) for source in inputs if isinstance(source, str | os.PathLike)]
     if any(_is_read(target, source) for source in sources):
         raise InputError(f"{path} is read as input; write to another file")

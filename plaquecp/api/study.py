@@ -4,7 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-from plaquecp.api.command import command_line
+from pandas import DataFrame
+
+from plaquecp.api.command import arguments, command_line
+from plaquecp.api.extraction import CASE_LIST
 from plaquecp.api.messages import log, public_call, spelled, tell, with_progress
 from plaquecp.api.model import Model
 from plaquecp.api.new_cases import with_listed_columns
@@ -206,7 +209,10 @@ def _held_out(cohort: Cohort, method: Method, column: str | None) -> Result | Ri
 def _cohort(table: TableSource, request: Request) -> Cohort:
     if request.labels is None:
         wanted = [*request.covariates, *request.columns.values(), request.hold_out]
-        table = with_listed_columns(table, filter(None, wanted), bool(request.horizon))
+        own, table = table, with_listed_columns(table, filter(None, wanted), bool(request.horizon))
+        if isinstance(own, DataFrame) and table is not own:
+            sheet = arguments({"labels": own.attrs[CASE_LIST]})
+            request = replace(request, command=f"{request.command} {sheet}")
     cohort = read_cohort(table, request)
     check_follow_up(cohort)
     tell(text.cohort_notes(cohort))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 
@@ -13,6 +13,7 @@ from plaquecp.cohort.follow_up import FollowUp, Horizon
 from plaquecp.cohort.names import listed
 from plaquecp.cohort.predictors import Predictors
 from plaquecp.cohort.recipe import Recipe
+from plaquecp.cohort.request import Request
 from plaquecp.errors import InputError
 
 
@@ -66,6 +67,8 @@ class Cohort:
     names_patients: bool = False
     simulated: bool = False
     follow_up: FollowUp | None = None
+    request: Request = field(default_factory=Request)
+    """What was asked for, which a report repeats."""
 
     @property
     def horizon(self) -> Horizon | None:

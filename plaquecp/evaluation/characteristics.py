@@ -153,7 +153,11 @@ def _differences(cells: list[Cell], levels: tuple[str, ...]) -> dict[str, float]
         moments = {level: [(p, p * (1 - p)) for p in own] for level, own in shares.items()}
     return {
         level: max(
-            (abs(a - b) / math.sqrt((u + v) / 2) for (a, u), (b, v) in combinations(own, 2) if u + v > 0),
+            (
+                abs(a - b) / math.sqrt((u + v) / 2)
+                for (a, u), (b, v) in combinations(own, 2)
+                if u + v > 0
+            ),
             default=math.nan,
         )
         for level, own in moments.items()

@@ -6,8 +6,8 @@ from plaquecp.cohort.cohort import Cohort
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.paper import PaperTables
 from plaquecp.report.layout import json_text
-from plaquecp.report.table_one import tables_of
 from plaquecp.report.patients import patients_caution
+from plaquecp.report.table_one import tables_of
 
 
 def as_json(result: Evaluation | PaperTables) -> str:

@@ -10,12 +10,12 @@ from plaquecp.cohort.names import counted, listed
 from plaquecp.cohort.predictors import Predictors
 from plaquecp.cohort.recipe import Recipe
 from plaquecp.cohort.request import Request
-from plaquecp.models.method import Method
 from plaquecp.columns import FAMILIES
 from plaquecp.conformal.registry import MEASURES
 from plaquecp.evaluation.comparisons import Comparisons
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.paper import PaperTables
+from plaquecp.models.method import Method
 from plaquecp.report import external
 from plaquecp.report.patients import patients_methods
 from plaquecp.settings import Settings
@@ -28,7 +28,7 @@ _PROCEDURES = {
     "inductive": "inductive conformal prediction",
 }
 _HELD_OUT = {
-    "full": "Each patient was held out in turn, with all their plaques, and predicted as a new one.",
+    "full": "Each patient was held out in turn, with all plaques, and predicted as a new one.",
     "cross": "Each patient was predicted, with all their plaques, by measures that had not learned "
     "from them.",
     "inductive": "Patients were split into three folds, and each was ranked within its fold by a "
@@ -53,7 +53,9 @@ def evaluation_methods(result: Evaluation, comparisons: Comparisons) -> str:
     if result.truth.cross_validated:
         sentences.append("They were widened, since held-out patients help to predict each other.")
     if baselines:
-        names = "; ".join(name[0].lower() + name[1:] if name[1:2].islower() else name for name in baselines)
+        names = "; ".join(
+            name[0].lower() + name[1:] if name[1:2].islower() else name for name in baselines
+        )
         sentences.append(f"The model was compared, on the same patients, with: {names}.")
     return " ".join([*sentences, software()])
 

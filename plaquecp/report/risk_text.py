@@ -8,7 +8,7 @@ from plaquecp.evaluation.risk import RiskEvaluation, RiskPart
 from plaquecp.evaluation.risk_metrics import RiskMetrics
 from plaquecp.models.method import Method
 from plaquecp.models.risk import FOLDS
-from plaquecp.report import external
+from plaquecp.report import external, table_one
 from plaquecp.report.export import cohort_summary
 from plaquecp.report.layout import aligned, estimate_text, json_text
 from plaquecp.report.measures import MEASURES
@@ -62,6 +62,7 @@ def risk_json(result: RiskEvaluation) -> str:
         "cohort": cohort_summary(cohort) | {"follow_up_column": result.follow_up.column},
         "horizon": cohort.horizon,
         **{part: getattr(result, part) for part in (*parts, "hazard_ratios", "confounders")},
+        "table_one": table_one.tables_of(result),
         "notes": cohort.notes + result.notes,
     }
     if result.parts:

@@ -5,15 +5,12 @@ from typing import Any, BinaryIO
 import numpy as np
 from matplotlib.figure import Figure
 
-from plaquecp.cohort.cohort import Cohort
-from plaquecp.cohort.exams import averaged
 from plaquecp.evaluation.comparisons import Comparisons
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.metrics import CONFIDENCES
 from plaquecp.evaluation.paper import PaperTables
 from plaquecp.report import external, table_one
 from plaquecp.report.charts import chart_url, drawing, forest
-from plaquecp.report.measures import MEASURES
 from plaquecp.report.methods import evaluation_methods, paper_methods
 from plaquecp.report.page import render
 from plaquecp.report.palette import BLUE, GRAY

@@ -42,7 +42,9 @@ def side_by_side(tables: Sequence[Characteristics]) -> list[list[str]]:
     parts = [_rows(table, _gaps(tables)) for table in tables]
     header, body = ["Characteristic"], {key: [key[1]] for key in parts[0]}
     for table, part in zip(tables, parts, strict=True):
-        names = [f"{table.by} {name}" if table.by not in ("", "class") else name for name in table.cases]
+        names = [
+            f"{table.by} {name}" if table.by not in ("", "class") else name for name in table.cases
+        ]
         if table.by:
             names.append(DIFFERENCE if table.by == "class" else f"{DIFFERENCE}, by {table.by}")
         header += names
@@ -61,16 +63,16 @@ def _gaps(tables: Sequence[Characteristics]) -> set[str]:
     return {trait.name for trait in traits if any(c.missing for c in trait.cells.values())}
 
 
-def _rows(
-    table: Characteristics, gaps: set[str] | None = None
-) -> dict[tuple[str, str], list[str]]:
+def _rows(table: Characteristics, gaps: set[str] | None = None) -> dict[tuple[str, str], list[str]]:
     gaps = _gaps([table]) if gaps is None else gaps
     found = {
         ("", name): [*(f"{count:,}" for count in counts.values()), ""]
         for name, counts in (("Patients", table.patients), ("Cases", table.cases))
     }
     for trait in table.traits:
-        is_detail = trait.name in _UNSHOWN or (trait.name.startswith("clinical_") and trait.name.endswith("_share"))
+        is_detail = trait.name in _UNSHOWN or (
+            trait.name.startswith("clinical_") and trait.name.endswith("_share")
+        )
         if not is_detail and (trait.name, table.by) != (LABEL, "class"):
             own = _trait_rows(trait, trait.name in gaps)
             found |= {(trait.name, title): row for title, row in own.items()}
