@@ -32,6 +32,8 @@ def study_options(
     pooled: bool = False,
     features: Names = None,
     ignore: Names = None,
+    stable: "TableSource | None" = None,
+    min_icc: float | None = None,
     covariates: Names = None,
     positive: str | None = None,
     merge: Pairs = None,
@@ -65,6 +67,10 @@ def study_options(
     features, ignore : str or list of str, optional
         Families, columns or patterns to use, or to leave out. By default, all are used.
         `ignore` also says that a column names no patients or visits.
+    stable : DataFrame or path, optional
+        The `table` of an `agreement`. Only features whose ICC there reaches `min_icc` are used.
+    min_icc : float, optional
+        0.75 by default.
     covariates : str or list of str, optional
         Clinical columns to add.
     positive : str, optional
@@ -109,6 +115,8 @@ def study_options(
         columns={role: name for role, name in columns.items() if name},
         features=items(features),
         ignore=items(ignore),
+        stable=stable,
+        min_icc=min_icc,
         covariates=items(covariates),
         positive=None if positive is None else str(positive),
         merge=merged,

@@ -56,6 +56,13 @@ def study_options(
     ignore: Annotated[
         list[str] | None, _list("Families, columns or patterns to leave out.")
     ] = None,
+    stable: Annotated[
+        Path | None,
+        Option(metavar="TABLE", help="From `agreement`: use only features whose ICC passes."),
+    ] = None,
+    min_icc: Annotated[
+        float | None, Option(metavar="X", help="The level for --stable.  [default: 0.75]")
+    ] = None,
     covariates: Annotated[list[str] | None, _list("Clinical columns to add: age,sex.")] = None,
     positive: Annotated[
         str | None, Option(metavar="LABEL", help="The class that means disease or an event.")

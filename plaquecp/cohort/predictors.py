@@ -10,6 +10,7 @@ import numpy as np
 from plaquecp.cohort.cells import Column, known_text
 from plaquecp.cohort.names import UNKNOWN, folded, listed, suspicion
 from plaquecp.cohort.request import Request
+from plaquecp.cohort.stable import stable_features
 from plaquecp.cohort.table import Table
 from plaquecp.columns import FAMILIES, LEADING, PROVENANCE, TEXTURE, feature_groups
 from plaquecp.errors import InputError
@@ -163,7 +164,7 @@ def candidates(table: Table, request: Request, notes: list[str]) -> list[str]:
     reasons = {}
     for column in pick(free, request.features) if request.features else free:
         reasons[column] = "" if column.lower() in named else objection(table, column)
-    return keep(reasons, notes)
+    return stable_features(keep(reasons, notes), request, notes)
 
 
 def objection(table: Table, column: str) -> str:

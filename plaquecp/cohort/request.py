@@ -17,6 +17,9 @@ class Request:
     features: tuple[str, ...] = ()
     """Families, columns or patterns to predict from; empty for every feature."""
     ignore: tuple[str, ...] = ()
+    stable: "TableSource | None" = None
+    """A table from `agreement`. Features whose ICC there is under `min_icc` are left out."""
+    min_icc: float | None = None
     covariates: tuple[str, ...] = ()
     positive: str | None = None
     merge: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
