@@ -14,6 +14,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("features/*.md"))]
+STUDIES = ("sample_images", "sample_other_site")
 BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -31,8 +32,9 @@ def table(run, samples):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(text(page))], ids=name)
-def test_examples_run(page, samples, table, tmp_path):
-    shutil.copytree(samples, tmp_path / "sample_images")
+def test_examples_run(page, table, tmp_path):
+    for study in STUDIES:
+        shutil.copytree(ROOT / study, tmp_path / study)
     (tmp_path / "features.csv").write_text(table)
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     names = {"__name__": "__main__"}
@@ -57,8 +59,9 @@ def test_links_lead_somewhere(page):
     [path for path in sorted(ROOT.glob("plaquecp/**/*.py")) if ">>>" in text(path)],
     ids=name,
 )
-def test_docstring_examples_hold(source, samples, tmp_path, monkeypatch):
-    (tmp_path / "sample_images").symlink_to(samples)
+def test_docstring_examples_hold(source, tmp_path, monkeypatch):
+    for study in STUDIES:
+        (tmp_path / study).symlink_to(ROOT / study)
     monkeypatch.chdir(tmp_path)
     module = import_module(name(source).removesuffix(".py").replace("/", "."))
     assert doctest.testmod(module).failed == 0

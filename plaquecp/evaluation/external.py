@@ -82,9 +82,9 @@ def validate(model: TrainedModel, cohort: Cohort, weighted: bool = False) -> Eva
 
     If `weighted`, its cases count as if they had the model's prevalence.
     """
-    folds = [Fold(cohort.source, model, np.ones(len(cohort.exams), bool))]
+    folds = [Fold(cohort.source, *each) for each in model.serving(cohort.sites)]
     p = _p_values(cohort, folds)
-    parts = [_training_part(model), _part("this cohort", cohort, cohort.labeled, p, model.method)]
+    parts = [training_part(model), _part("this cohort", cohort, cohort.labeled, p, model.method)]
     found = _evaluation(cohort, p, "", folds, parts, model.prevalence if weighted else None)
     return replace(found, notes=(UNKNOWN_PATIENTS,))
 
@@ -185,7 +185,8 @@ def _part(name: str, cohort: Cohort, exams: np.ndarray, p: np.ndarray, method: M
     return _summary(name, truth, p[exams[cohort.labeled]], traits, own.owners, method)
 
 
-def _training_part(model: TrainedModel) -> Part:
+def training_part(model: TrainedModel) -> Part:
+    """A model's own cases, each with its patient held out."""
     training = model.training
     each = firsts(training.exams)
     truth = Truth(model.classes, training.positive, training.labels[each], training.patients[each])

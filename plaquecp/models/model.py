@@ -31,7 +31,7 @@ from plaquecp.models.checks import Check
 from plaquecp.models.method import Method, Training
 from plaquecp.models.risk import RiskModel
 from plaquecp.models.scores import fit_scorer, resembled
-from plaquecp.models.source import Source
+from plaquecp.models.source import Source, among
 from plaquecp.models.trajectories import changes, trace
 from plaquecp.prediction import Prediction
 from plaquecp.settings import Settings
@@ -408,14 +408,6 @@ def _covariate(table: Table, covariate: Covariate) -> tuple[np.ndarray, dict[int
         absent = f"{column.sheet.path.name} does not list it, and the model needs its covariates."
         faults |= {row: absent for row, found in enumerate(table.matches) if not found}
     return values, faults
-
-
-def among(rows: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """Which rows equal a known one, in too many digits for chance."""
-    found = np.isin(row_keys(rows), row_keys(known))
-    for row in np.flatnonzero(found):
-        found[row] = np.count_nonzero(rows[row] % 1 > 0) >= 5
-    return found
 
 
 def _renumbered(numbers: np.ndarray) -> np.ndarray:

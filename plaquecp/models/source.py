@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from plaquecp.cohort.exams import Exam, pictures
 from plaquecp.hashing import mix, row_keys
@@ -22,6 +23,8 @@ _MOST = 150
 _RANGES = 4
 """A covariate is far out, whatever its distribution, this many ranges beyond the training cases."""
 _MOSTLY = 0.8
+_ROUNDING = 1e-3
+"""Of a column's standard deviation."""
 
 
 class Source:
@@ -59,14 +62,14 @@ class Source:
         rows, owners = pictures(exams)
         fresh, patients = ~seen[rows], np.array([exam.patient for exam in exams])
         rows, owners = np.array(rows)[fresh].tolist(), owners[fresh]
-        found = self._rows(values[rows], patients[owners], sites[rows], promised[owners])
+        found = self.row_checks(values[rows], patients[owners], sites[rows], promised[owners])
         checks = [Check("training case")] * len(exams)
         for owner, check in zip(owners.tolist(), found, strict=True):
             if checks[owner].kind != "far outside":  # One such picture spoils the exam's mean.
                 checks[owner] = check
         return checks
 
-    def _rows(
+    def row_checks(
         self, values: np.ndarray, patients: np.ndarray, sites: np.ndarray, batch: np.ndarray
     ) -> list[Check]:
         """A batch that differs is judged again site by site, and a site that passes is cleared."""
@@ -150,6 +153,23 @@ class Source:
             return []
         blocks = ~self._covariate, self._covariate
         return [(columns, Spread(self._known[:, columns])) for columns in blocks if columns.any()]
+
+
+def among(rows: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Which rows equal a known one, in too many digits for chance. They may have been rounded."""
+    found = np.isin(row_keys(rows), row_keys(known))
+    for row in np.flatnonzero(found):
+        found[row] = np.count_nonzero(rows[row] % 1 > 0) >= 5
+    if len(known) < _FEWEST_KNOWN:
+        return found
+    low, high = quantiles(known[:200], [0.16, 0.84])
+    fractions = ((known[:200] % 1 > 0).mean(axis=0) > 0.9) & ~np.isnan(known).any(axis=0)
+    if len(columns := np.flatnonzero(fractions & (high > low))) >= 5:
+        columns = columns[:: max(1, len(columns) // 12)]
+        steps = _ROUNDING * (high - low)[columns] / 2
+        ours, theirs = (np.nan_to_num(v[:, columns] / steps, nan=1e300) for v in (known, rows))
+        found |= KDTree(ours).query(theirs, p=np.inf, distance_upper_bound=1)[0] < 1
+    return found
 
 
 def _one_each(values: np.ndarray, patients: np.ndarray) -> np.ndarray:

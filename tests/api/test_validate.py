@@ -8,6 +8,8 @@ from sklearn.metrics import roc_auc_score
 
 import plaquecp
 from plaquecp import InputError
+from plaquecp.evaluation.guarantee import guarantee
+from plaquecp.evaluation.metrics import Truth
 from plaquecp.stats.intervals import chance_of_share
 from tests.cli.invoke import invoke, refusal
 from tests.tables import foreign
@@ -63,6 +65,15 @@ def test_a_patient_with_a_training_scan_is_left_out_whole(model):
 def test_the_training_table_is_refused(model):
     with pytest.raises(InputError, match="trained on these patients"):
         model.validate(foreign(60))
+    with pytest.raises(InputError, match="trained on these patients"):
+        model.validate(foreign(60).round(4))
+
+
+def test_misses_that_chance_barely_explains_leave_it_in_doubt():
+    truth, p = Truth(("a", "b"), "b", np.arange(48) % 2, np.arange(48)), np.full((48, 2), 0.5)
+    p[0:8:2, 0] = 0.01  # 4 of 24, which chance gives 3.0% of the time; twice that for two classes.
+    found = guarantee(truth, p, pooled=False)
+    assert (found.held, found.in_doubt) == (True, True)
 
 
 def test_labels_are_the_model_s_whatever_their_spelling(model):
