@@ -20,7 +20,17 @@ Pairs = Mapping[str, Any] | Names
 Prevalence = float | Pairs
 Call = TypeVar("Call", bound=Callable[..., Any])
 
-LEARNING = ("method", "set", "pooled", "features", "covariates", "positive", "horizon")
+LEARNING = (
+    "method",
+    "set",
+    "pooled",
+    "features",
+    "covariates",
+    "positive",
+    "horizon",
+    "stable",
+    "min_icc",
+)
 """The options that a trained model has fixed."""
 
 
