@@ -40,6 +40,8 @@ class Case:
     view: str = ""
     unexplained: str = ""
     """How its case list's other columns group it; see `columns.PROVENANCE`."""
+    follow_up: float | None = None
+    follow_up_unit: str = ""
 
 
 @dataclass(frozen=True)

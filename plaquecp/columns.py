@@ -6,7 +6,11 @@ from typing import Any, NamedTuple
 TABLE_VERSION = 2
 """Rises when a column changes its meaning."""
 
-IDENTITY = dict.fromkeys(("id", "patient", "side", "label", "visit", "plaque", "view"), str)
+IDENTITY = {
+    **dict.fromkeys(("id", "patient", "side", "label", "visit", "plaque", "view"), str),
+    "follow_up": float,
+    "follow_up_unit": str,  # `day`, `week`, `month` or `year`, where the case list's heading says.
+}
 
 POSITION = dict.fromkeys(("outline_left", "outline_top", "outline_width", "outline_height"), int)
 """The box around an outline, in the scan's pixels."""

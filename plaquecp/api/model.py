@@ -11,7 +11,7 @@ from pandas import DataFrame
 from plaquecp.api.command import command_line
 from plaquecp.api.extraction import Sources, as_paths
 from plaquecp.api.messages import log, public_call, spelled, tell
-from plaquecp.api.new_cases import ScanOptions, new_cases, with_listed_columns
+from plaquecp.api.new_cases import ScanOptions, new_cases, role_columns, with_listed_columns
 from plaquecp.api.options import (
     LEARNING,
     Prevalence,
@@ -241,7 +241,7 @@ class Model(Shown):
         request = replace(label_options(options), command=command)
         if isinstance(cases, DataFrame) and request.labels is None:
             named = {**self.trained.columns, **request.columns}
-            cases = with_listed_columns(cases, named.values(), bool(self.trained.horizon))
+            cases = with_listed_columns(cases, role_columns(named))
         table = new_cases(self.trained, cases, request.labels, scans, output)
         cohort = self.trained.cohort(table, request)
         check_follow_up(cohort, self.trained)

@@ -1,6 +1,6 @@
 """The one path by which new cases reach a model: as a table, or as scans measured like its own."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from itertools import chain
@@ -141,15 +141,17 @@ def measured_plaques(
     return model.table(RowCollector(full_row(plaque, job) for plaque in plaques).frame(), sheet)
 
 
-def with_listed_columns(
-    table: TableSource, wanted: Iterable[str], follow_up: bool = False
-) -> TableSource:
+def role_columns(named: Mapping[str, str]) -> list[str]:
+    """The columns named for roles. A label from the case list brings its follow-up along."""
+    return [*named.values(), *(ROLES["follow-up"] if "label" in named else ())]
+
+
+def with_listed_columns(table: TableSource, wanted: Iterable[str]) -> TableSource:
     """Give a DataFrame from `extract` the wanted columns that only its case list has."""
     if not isinstance(table, DataFrame) or CASE_LIST not in table.attrs:
         return table
     own = read_columns(table, {})
     missing = [name for name in wanted if not own.find(name)]
-    missing += ROLES["follow-up"] if follow_up and not own.find(*ROLES["follow-up"]) else ()
     if not missing:
         return table
     joined = Table(own, read_columns(table.attrs[CASE_LIST], {}), {})

@@ -10,7 +10,7 @@ from plaquecp.api.command import arguments, command_line
 from plaquecp.api.extraction import CASE_LIST
 from plaquecp.api.messages import log, public_call, spelled, tell, with_progress
 from plaquecp.api.model import Model
-from plaquecp.api.new_cases import with_listed_columns
+from plaquecp.api.new_cases import role_columns, with_listed_columns
 from plaquecp.api.options import Names, items, study_options, with_options
 from plaquecp.api.outputs import checked_output, opened, write_frame
 from plaquecp.api.results import AgreementResult, PaperResult, Result, RiskResult
@@ -208,8 +208,8 @@ def _held_out(cohort: Cohort, method: Method, column: str | None) -> Result | Ri
 
 def _cohort(table: TableSource, request: Request) -> Cohort:
     if request.labels is None:
-        wanted = [*request.covariates, *request.columns.values(), request.hold_out]
-        own, table = table, with_listed_columns(table, filter(None, wanted), bool(request.horizon))
+        wanted = [*request.covariates, *role_columns(request.columns), request.hold_out]
+        own, table = table, with_listed_columns(table, filter(None, wanted))
         if isinstance(own, DataFrame) and table is not own:
             sheet = arguments({"labels": own.attrs[CASE_LIST]})
             request = replace(request, command=f"{request.command} {sheet}")

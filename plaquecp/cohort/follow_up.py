@@ -1,18 +1,18 @@
 """How long each case was followed, and the time at which its outcome is judged."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from plaquecp.cohort.cells import Column
+from plaquecp.cohort.cells import Column, known_text
 from plaquecp.cohort.exams import Exam
-from plaquecp.cohort.names import counted, listed
+from plaquecp.cohort.names import counted, folded, listed
 from plaquecp.cohort.request import Request
 from plaquecp.cohort.table import Table
 from plaquecp.errors import InputError
 from plaquecp.io.tables.grid import words
+from plaquecp.io.tables.roles import is_time_to_event, time_unit
 
 NO_COLUMN = "none"
 """In place of a column's name: the labels are not events of any follow-up."""
@@ -20,12 +20,6 @@ FEWEST = 5
 """Patients with an event by the horizon, and patients followed that long without one."""
 
 _DAYS = {"day": 1, "week": 7, "month": 365.25 / 12, "year": 365.25}
-_UNIT = r"(day|week|month|year)s?"
-_TIME_TO_EVENT = re.compile(
-    rf"(follow ?up|followed|fu|futime|fup|tte|survival|surv|time|duration|os|event time)"
-    rf"( time| length| duration)?( in)?( {_UNIT}| [dmy]| mo| yrs?)?"
-    rf"|(time|{_UNIT}) (to|until) .+|(time|length|duration|{_UNIT}) (of )?(follow ?up|followed|fu)"
-)
 
 
 @dataclass(frozen=True)
@@ -62,9 +56,18 @@ class FollowUp:
         return replace(self, times=self.times[exams], set_aside=self.set_aside[exams])
 
 
-def unit_of(column: str) -> str:
-    found = re.search(rf"\b{_UNIT}\b", words(column))
-    return found[1] if found else ""
+def unit_of(column: Column) -> str:
+    """As its name says, or else the column that `extract` wrote beside it."""
+    if unit := time_unit(column.name):
+        return unit
+    beside = column.sheet.find("follow_up_unit") if words(column.name) == "follow up" else None
+    units = sorted(set(map(time_unit, known_text(column.sheet, beside))) - {""})
+    if len(units) > 1:
+        raise InputError(
+            f"{column.sheet.path}: {column.name} mixes {units[0]}s and {units[1]}s. "
+            "Give every case's follow-up in one unit."
+        )
+    return units[0] if units else ""
 
 
 def find_follow_up(table: Table, request: Request) -> Column | None:
@@ -79,9 +82,7 @@ def find_follow_up(table: Table, request: Request) -> Column | None:
         words(name): name
         for sheet in filter(None, (table.sheet, table.extra))
         for name in sheet.columns
-        if _TIME_TO_EVENT.fullmatch(words(name))
-        and words(name) not in spoken_for
-        and sheet.is_numeric(name)
+        if is_time_to_event(name) and words(name) not in spoken_for and sheet.is_numeric(name)
     }
     if len(likely) > 1 and (request.horizon or request.min_follow_up is not None):
         raise InputError(
@@ -144,7 +145,7 @@ def exact_spans(
             f"({listed(lacking, 5)}). Give the time from the scan to the event, or to the last "
             "contact; or clear the label, to leave a case out."
         )
-    if (unit := unit_of(column.name)) == horizon.unit:
+    if (unit := unit_of(column)) == horizon.unit:
         return spans
     if not (unit and horizon.unit):
         notes.append(f"{column.name} is taken to be in the unit of the model's {horizon}.")
@@ -185,7 +186,8 @@ def no_fixed_time(exams: Sequence[Exam], follow_up: FollowUp, least: float | Non
             f"time, use --horizon {least:g} in its place."
         ]
     spans = times[(labels == follow_up.event_free) & ~np.isnan(times)]
-    if not len(spans) or not np.ptp(spans):
+    # Symptoms are usually known at the scan, whatever was followed up afterwards.
+    if not (len(spans) and np.ptp(spans)) or folded(follow_up.event_free) == "asymptomatic":
         return []
     return [
         f"{follow_up.column} runs from {spans.min():g} to {spans.max():g} among the cases labeled "

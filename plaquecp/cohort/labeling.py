@@ -95,7 +95,7 @@ class Labeling:
             assert self._follow_up
             classes = sorted([positive, _OR.join(c for c in classes if c != positive)])
             event = self._label.name if folded(positive) in _BARE_YES else positive
-            horizon = Horizon(float(time), unit_of(self._follow_up.name), event)
+            horizon = Horizon(float(time), unit_of(self._follow_up), event)
             return self._timed(exams, classes, positive, horizon), tuple(classes), positive
         exams = self._untimed(exams, classes, positive)
         if len(classes) == 2 and positive is None:

@@ -186,12 +186,12 @@ def _evaluation(
         cohort=cohort,
         outcomes=outcomes,
         risks=risks,
-        metrics=risk_metrics(outcomes, risks),
+        metrics=risk_metrics(outcomes, risks, cross_validated=not parts),
         risk_groups=risk_groups(outcomes, risks),
         calibration=risk_groups(outcomes, risks, points),
         decision_curve=decision_curve(outcomes, risks),
         comparators=tuple(
-            comparator(name, outcomes, predict(*choice), risks)
+            comparator(name, outcomes, predict(*choice), risks, cross_validated=not parts)
             for choice, name in _choices(cohort, has).items()
         ),
         hazard_ratios=hazards.hazard_ratios(cohort, outcomes),
@@ -220,5 +220,5 @@ def _choices(cohort: Cohort, has: Callable[[str], bool]) -> dict[tuple[tuple[str
 def _part(name: str, cohort: Cohort, exams: np.ndarray, risks: np.ndarray) -> RiskPart:
     own = cohort.only(exams)
     traits = own.predictors.numeric_covariates(own.values) | dict(own.clinical)
-    metrics = risk_metrics(outcomes_of(own), risks[exams[cohort.labeled]])
+    metrics = risk_metrics(outcomes_of(own), risks[exams[cohort.labeled]], cross_validated=False)
     return RiskPart(name, quartiles(traits, own.owners), metrics)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from plaquecp.stats.hazard_ratios import log_hazard_ratios
-from plaquecp.stats.intervals import Estimate
+from plaquecp.stats.intervals import WIDER, Estimate
 from plaquecp.stats.survival import Outcomes
 
 THIRDS = ("low", "middle", "high")
@@ -57,12 +57,16 @@ class Comparator:
     brier: Estimate
 
 
-def risk_metrics(outcomes: Outcomes, risks: np.ndarray) -> RiskMetrics:
+def risk_metrics(
+    outcomes: Outcomes, risks: np.ndarray, cross_validated: bool = True
+) -> RiskMetrics:
     def statistics(cases: np.ndarray) -> list[float]:
         some, own = outcomes[cases], risks[cases]
         return [some.concordance(own), some.auc(own), some.brier(own)]
 
     c_index, auc, brier = outcomes.estimates(statistics)
+    if cross_validated:
+        c_index, auc = _widened(c_index), _widened(auc)
     observed, mean = outcomes.risk(), float(risks.mean())
     log_hazards = np.log(-np.log1p(-risks.clip(1e-12, 1 - 1e-12)))
     return RiskMetrics(
@@ -82,13 +86,24 @@ def risk_metrics(outcomes: Outcomes, risks: np.ndarray) -> RiskMetrics:
     )
 
 
-def comparator(name: str, outcomes: Outcomes, risks: np.ndarray, whole: np.ndarray) -> Comparator:
+def comparator(
+    name: str, outcomes: Outcomes, risks: np.ndarray, whole: np.ndarray, cross_validated: bool
+) -> Comparator:
     def statistics(cases: np.ndarray) -> list[float]:
         some, own = outcomes[cases], risks[cases]
         c_index = some.concordance(own)
         return [c_index, some.concordance(whole[cases]) - c_index, some.auc(own), some.brier(own)]
 
-    return Comparator(name, *outcomes.estimates(statistics))
+    c_index, gain, auc, brier = outcomes.estimates(statistics)
+    if cross_validated:
+        c_index, gain, auc = _widened(c_index), _widened(gain, -1), _widened(auc)
+    return Comparator(name, c_index, gain, auc, brier)
+
+
+def _widened(found: Estimate, least: float = 0) -> Estimate:
+    """Resampling fixed risks misses that held-out patients helped to predict each other."""
+    ends = found.value + WIDER * (np.array([found.low, found.high]) - found.value)
+    return Estimate(found.value, *ends.clip(least, 1).tolist())
 
 
 def group_places(risks: np.ndarray, count: int) -> np.ndarray:

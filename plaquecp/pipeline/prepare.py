@@ -100,6 +100,8 @@ def blank_row(case: Case, job: Job) -> Row:
         "visit": case.visit,
         "plaque": case.plaque,
         "view": case.view,
+        "follow_up": case.follow_up,
+        "follow_up_unit": case.follow_up_unit,
         "unexplained": case.unexplained,
         "image": _relative(case.image, case),
         "settings": job.settings.changes(),

@@ -34,8 +34,9 @@ def _kaplan_meier(result: RiskEvaluation) -> Figure:
     outcomes, horizon, places = result.outcomes, result.horizon, group_places(result.risks, 3)
     # The last few patients would make the curves leap.
     end = max(horizon.time, np.quantile(outcomes.times, 0.9))
-    steps = [1, 1.2, 2, 3, 6, 10] if horizon.unit == "month" else [1, 2, 5, 10]
-    ticks = MaxNLocator(7, steps=steps).tick_values(0, end)
+    year = {"month": 12, "week": 52, "day": 365}.get(horizon.unit, 1)
+    year = year if end >= 2 * year else 1
+    ticks = year * MaxNLocator(8, steps=[1, 2, 5, 10], integer=year > 1).tick_values(0, end / year)
     ticks = ticks[(ticks >= 0) & (ticks <= end)]
     with drawing(4.4, result.cohort.simulated) as chart:
         axes, table = chart.subplots(2, height_ratios=[4, 0.9])

@@ -12,6 +12,9 @@ from plaquecp.report.page import render
 from plaquecp.report.risk_charts import risk_figures
 from plaquecp.report.study import cohort_context
 from plaquecp.report.text import circumstance_lines
+from plaquecp.stats.intervals import WIDER
+
+_WIDENED = f"; those of C and AUC were widened {WIDER}-fold, to allow for cross-validation"
 
 
 def write_risk_page(file: BinaryIO, result: RiskEvaluation) -> None:
@@ -44,7 +47,7 @@ def risk_methods(result: RiskEvaluation) -> str:
         "calibration slope; Kaplan-Meier estimates by thirds of the predicted risk; and net "
         "benefit (Vickers et al. 2008).",
         "The 95% intervals of C, AUC and Brier score come from 500 bootstrap samples of patients, "
-        "with the predictions held fixed.",
+        f"with the predictions held fixed{'' if result.parts else _WIDENED}.",
         "Hazard ratios come from unpenalized Cox models of complete cases, with Efron's rule for "
         "ties.",
     ]

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import betainc, expit, logit, ndtri, stdtrit
 
 _Z = float(ndtri(0.975))
-_WIDER = 1.45
+WIDER = 1.45
 """In cross-validation each of two patients helps to predict the other, so their errors go together
 (Bates, Hastie and Tibshirani, 2024). For a linear learner that up to doubles the variance, and does
 so where the signal is weak. The rest is a margin for tuning. See benchmarks/intervals.py."""
@@ -41,7 +41,7 @@ def share(
     if not cross_validated:
         return _wilson(value, count)
     error = np.sqrt(chance * (1 - chance) / count)
-    return _reaching(_wilson(value, count / _WIDER**2), chance + _Z * error)
+    return _reaching(_wilson(value, count / WIDER**2), chance + _Z * error)
 
 
 def weighted_share(
@@ -83,7 +83,7 @@ def auc(
     if not (positive.any(axis=-1) & ~positive.all(axis=-1)).all():
         return UNDEFINED
     value, influence, fewest = _placements(scores, positive, patients)
-    error, wider = float(np.linalg.norm(influence)), _WIDER if cross_validated else 1
+    error, wider = float(np.linalg.norm(influence)), WIDER if cross_validated else 1
     if error < 1e-12 or fewest < 2:  # No spread to go by: as sure as the smaller class allows.
         found = _wilson(value, fewest)
     else:
@@ -105,8 +105,8 @@ def auc_difference(
     if not cross_validated:
         return Estimate(gain, gain - reach, gain + reach)
     # An AUC under 0.5 stands for chance, so the interval moves to take in the gain over that.
-    plain, spare = max(a, 0.5) - max(b, 0.5), (_WIDER - 1) * reach
-    center, reach = float(np.clip(gain, plain - spare, plain + spare)), _WIDER * reach
+    plain, spare = max(a, 0.5) - max(b, 0.5), (WIDER - 1) * reach
+    center, reach = float(np.clip(gain, plain - spare, plain + spare)), WIDER * reach
     return Estimate(gain, min(center - reach, gain), max(center + reach, gain))
 
 

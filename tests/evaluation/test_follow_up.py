@@ -1,5 +1,6 @@
 """Without a horizon, no result that unequal follow-up could explain."""
 
+import pandas as pd
 import pytest
 
 import plaquecp
@@ -55,3 +56,16 @@ def test_a_minimum_follow_up_does_not_pass_for_a_horizon(caplog):
     plaquecp.evaluate(table, min_follow_up=36)
     assert f"{late} of the events came after 36" in caplog.text
     assert "horizon= 36" in caplog.text
+
+
+def test_extract_keeps_a_case_lists_follow_up_with_its_unit(samples, save):
+    cases = pd.read_csv(samples / "cases.csv")
+    cases = cases.assign(label=cases.stroke).rename(
+        columns={"follow_up_months": "months_to_stroke"}
+    )
+    for column in ("image", "mask"):
+        cases[column] = [samples / name for name in cases[column]]
+    table = save(plaquecp.extract(save(cases), families="sf", jobs=1))
+    found = plaquecp.evaluate(table, horizon=36)
+    assert found.predictions.follow_up.tolist() == cases.months_to_stroke.tolist()
+    assert "Risk by 36 months" in found.text()

@@ -1,6 +1,7 @@
 """Cases from a sheet that lists them."""
 
 import json
+import math
 import os
 import re
 from collections import Counter
@@ -17,7 +18,7 @@ from plaquecp.io.studies.mask_folders import is_image_folder, is_mask_folder
 from plaquecp.io.studies.pairing import Pairing, Search
 from plaquecp.io.tables.clues import comparable, groups_like_patients, tells_apart
 from plaquecp.io.tables.numerals import MISSING
-from plaquecp.io.tables.roles import ROLES
+from plaquecp.io.tables.roles import ROLES, is_time_to_event, time_unit
 from plaquecp.io.tables.sheets import Sheet, read_sheet
 
 _FILE = ("", "_path", "_file", "_filename", "_name")
@@ -62,6 +63,7 @@ def listed_cases(sheet: Sheet, folder: str, root: str, search: Search) -> list[C
     rows = _Rows(sheet, folder, root, search)
     cases = [rows.case(row) for row in range(len(sheet))]
     cases = _with_clues(cases, sheet, rows.unused)
+    cases = _with_follow_up(cases, sheet, rows.unused)
     cases = _with_outlines(cases, folder, search)
     return _told_apart(cases, sheet.lines, rows.texts["id"])
 
@@ -152,6 +154,25 @@ class _Rows:
             if found:
                 return found[0]
         raise InputError(f"there is no {field} file {cell}; paths start at the sheet's folder.")
+
+
+def _with_follow_up(cases: list[Case], sheet: Sheet, unused: list[str]) -> list[Case]:
+    """Keep the follow-up beside the label, which can mislead without it."""
+    likely = [name for name in unused if is_time_to_event(name) and sheet.is_numeric(name)]
+    column = sheet.filled(*ROLES["follow-up"]) or (likely[0] if len(likely) == 1 else None)
+    label, event = sheet.filled(*ROLES["label"]), sheet.filled("stroke", "event", "outcome")
+    if not column or (label and event and not _alike(sheet.text(label), sheet.text(event))):
+        return cases  # It is the follow-up of that other event, and says nothing of the label.
+    spans, unit = sheet.numbers_and_faults(column)[0].tolist(), time_unit(column)
+    return [
+        case if math.isnan(span) else replace(case, follow_up=span, follow_up_unit=unit)
+        for case, span in zip(cases, spans, strict=True)
+    ]
+
+
+def _alike(first: list[str], second: list[str]) -> bool:
+    """Whether one column follows from the other."""
+    return len(set(zip(first, second, strict=True))) == max(len(set(first)), len(set(second)))
 
 
 def _mask_column(sheet: Sheet, image: str | None) -> str | None:
