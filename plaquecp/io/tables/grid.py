@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -40,6 +41,7 @@ def tidy(cell: str) -> str:
     return unicodedata.normalize("NFC", cell.translate(_INVISIBLE)).strip()
 
 
+@lru_cache(16384)  # Each column of a wide table is held against every usual name.
 def name_key(name: str) -> str:
     """What is left of a column's name without letter case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
