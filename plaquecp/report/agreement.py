@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from plaquecp.evaluation.agreement import Agreement
 from plaquecp.report.charts import GUIDE, chart_url, dots, drawing, label, panels, strips
-from plaquecp.report.measures import MEASURES, family_title, measure_of
+from plaquecp.api.measures import MEASURES, family_title, measure_of
 from plaquecp.report.page import number, render
 from plaquecp.report.palette import BLUE, GRAY, INK
 from plaquecp.stats.reliability import FEWEST, GRADES

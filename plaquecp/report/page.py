@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from plaquecp.api.wording import SIMULATED, percent_down, short
 from plaquecp.cohort.names import counted, listed
 from plaquecp.io.filenames import printable
-from plaquecp.report.measures import family_title
+from plaquecp.api.measures import family_title
 from plaquecp.report.references import cited
 from plaquecp.version import __version__
 

@@ -12,7 +12,7 @@ from plaquecp.cohort.predictors import drop_infinities
 from plaquecp.cohort.recipe import recipes
 from plaquecp.cohort.table import Table
 from plaquecp.models.model import TrainedModel
-from plaquecp.report.measures import MEASURES, Measure, measure_of
+from plaquecp.api.measures import MEASURES, Measure, measure_of
 from plaquecp.settings import DEFAULTS
 
 SHARES = tuple(name for name in MEASURES if name.endswith("_share"))

@@ -18,7 +18,7 @@ from plaquecp.pipeline.job import Job
 from plaquecp.pipeline.prepare import Prepared, prepare_case
 from plaquecp.pipeline.summary import Summary
 from plaquecp.report.flags import Flags, flags_of, odd_sizes
-from plaquecp.report.measures import MEASURES
+from plaquecp.api.measures import MEASURES
 from plaquecp.report.page import render
 from plaquecp.report.pictures import color_key, pictures_of
 from plaquecp.report.spool import Spool, spooling

@@ -7,12 +7,10 @@ from pandas import DataFrame
 
 from plaquecp.evaluation.characteristics import LABEL, Characteristics, Trait, table_one
 from plaquecp.report.layout import aligned
-from plaquecp.report.measures import measure_of
+from plaquecp.api.measures import is_minor, measure_of
 from plaquecp.report.page import number
 
 DIFFERENCE = "Standardized difference"
-
-_UNSHOWN = ("clinical_dwa_count",)
 
 
 def tables_of(result: Any) -> list[Characteristics]:
@@ -70,10 +68,7 @@ def _rows(table: Characteristics, gaps: set[str] | None = None) -> dict[tuple[st
         for name, counts in (("Patients", table.patients), ("Cases", table.cases))
     }
     for trait in table.traits:
-        is_detail = trait.name in _UNSHOWN or (
-            trait.name.startswith("clinical_") and trait.name.endswith("_share")
-        )
-        if not is_detail and (trait.name, table.by) != (LABEL, "class"):
+        if not is_minor(trait.name) and (trait.name, table.by) != (LABEL, "class"):
             own = _trait_rows(trait, trait.name in gaps)
             found |= {(trait.name, title): row for title, row in own.items()}
     return found
