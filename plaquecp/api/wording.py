@@ -1,9 +1,11 @@
 """An answer in words, which are the same in the outlining panel, the index and the case page."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
+from plaquecp.api.measures import feature_words
+from plaquecp.cohort.follow_up import Horizon
 from plaquecp.cohort.names import listed
 from plaquecp.models.answers import Answer
 from plaquecp.models.model import TrainedModel
@@ -11,38 +13,46 @@ from plaquecp.models.model import TrainedModel
 SIMULATED = "The model was trained on simulated scans."
 
 _LONGEST_NAME = 32
+_UNLIKE = (
+    "Unlike the training cohort: this case fits none of the classes well, so do not rely on its "
+    "label. Check the scan and its outline."
+)
 
 
 @dataclass(frozen=True)
 class Wording:
     headline: str
     meaning: str
-    figures: tuple[str, ...] = ()
-    """The numbers that belong beside the headline, each as a sentence."""
-    warnings: tuple[tuple[str, str], ...] = ()
-    """What speaks against the answer: a title, and what follows from it."""
-    notes: str = ""
+    figure: str = ""
+    """The probability, the risk or the score."""
+    explanation: str = ""
+    """What that figure is, and what it is not."""
+    warnings: tuple[str, ...] = ()
+    """What speaks against the answer."""
+    notes: tuple[str, ...] = ()
 
     @property
     def lines(self) -> list[str]:
-        warnings = (f"{title}. {text}" for title, text in self.warnings)
-        return list(
-            filter(None, [self.headline, self.meaning, *self.figures, *warnings, self.notes])
-        )
+        """All but the explanation."""
+        lines = self.headline, self.meaning, self.figure, *self.warnings, *self.notes
+        return list(filter(None, lines))
 
 
-def worded(
-    answer: Answer, model: TrainedModel, confidence: float, far: Sequence[str] = ()
-) -> Wording:
-    """`far` names the case's measures that lie far outside the training cohort."""
+def worded(answer: Answer, model: TrainedModel, confidence: float) -> Wording:
     if answer.error:
         return Wording("No prediction", answer.error)
-    warnings = _warnings(answer, far)
-    notes = f"Note: {'; '.join(answer.notes)}." if answer.notes else ""
-    headline, meaning = _call(answer, model, f"{100 * confidence:g}%")
-    if warnings and len(answer.prediction_set) == 1:
-        headline = f"Doubtful: {headline}"
-    return Wording(headline, meaning, _figures(answer), warnings, notes)
+    notes = [f"Note: {'; '.join(answer.notes)}"] if answer.notes else []
+    check = str(answer.check or "")
+    if answer.check and answer.check.voids_promise:
+        reason = check.removeprefix("No promise: ")
+        words = Wording("No promise", _plain(reason[0].upper() + reason[1:], model))
+    else:
+        notes.append(check)
+        if model.horizon:
+            words = _risk(answer, model.horizon)
+        else:
+            words = _call(answer, model, f"{100 * confidence:g}%")
+    return replace(words, notes=tuple(_plain(note, model) for note in notes if note))
 
 
 def short(name: str) -> str:
@@ -54,42 +64,99 @@ def percent_down(share: float | None) -> str:
     return "–" if share is None else f"{math.floor(round(1000 * share, 6)) / 1000:.1%}"
 
 
-def _call(answer: Answer, model: TrainedModel, level: str) -> tuple[str, str]:
-    left = list(map(short, answer.prediction_set))
-    if not left:
-        return "Uncertain: a score only", (
-            "This case is like those whose outcome was not yet known in training, so no "
-            "confidence can be given."
-        )
-    if len(left) == 1:
-        others = "the other label is" if len(model.classes) == 2 else "all other labels are"
-        return left[0], f"At {level} confidence, {others} ruled out."
-    possible = f"{listed(left, 5)} all" if len(left) > 2 else f"{left[0]} and {left[1]} both"
-    return "Uncertain", (
-        f"At {level} confidence, {possible} remain possible. If one had to be chosen, it would "
-        f"be {short(answer.prediction)}."
+def chance(share: float) -> str:
+    """Never 0% or 100%, which no model can know.
+
+    >>> chance(0.004), chance(0.034), chance(0.999)
+    ('under 1%', '3%', 'over 99%')
+    """
+    return "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else f"{share:.0%}"
+
+
+def subject(answer: Answer, model: TrainedModel) -> str:
+    """The label that a probability and its pushes are told of."""
+    return (len(model.classes) == 2 and model.training.positive) or answer.prediction
+
+
+def _risk(answer: Answer, horizon: Horizon) -> Wording:
+    assert answer.risk is not None
+    return Wording(
+        f"Risk of {short(horizon.event)} by {horizon}",
+        "Counted from this scan, among patients like those of the training study.",
+        chance(answer.risk),
+        "This is the share of such patients expected to have the event within that whole time, if "
+        "they do not die of something else first. It is no yearly rate, and holds under the "
+        "treatment that the training patients had.",
     )
 
 
-def _figures(answer: Answer) -> tuple[str, ...]:
-    figures = []
-    if answer.score is not None:
-        figures.append(f"Score {answer.score:+.2f}, on the side of {short(answer.resembles)}.")
+def _call(answer: Answer, model: TrainedModel, level: str) -> Wording:
+    left = list(map(short, answer.prediction_set))
+    if not left:
+        headline = "Uncertain: a score only"
+        meaning = (
+            "This case is like those whose outcome was not yet known in training, so no "
+            "confidence can be given."
+        )
+    elif len(left) == 1:
+        headline = f"Doubtful: {left[0]}" if answer.unlike else left[0]
+        others = "the other label is" if len(model.classes) == 2 else "all other labels are"
+        meaning = f"At {level} confidence, {others} ruled out."
+    else:
+        headline = "Uncertain"
+        possible = f"{listed(left, 5)} all" if len(left) > 2 else f"{left[0]} and {left[1]} both"
+        meaning = (
+            f"At {level} confidence, {possible} remain possible. If one had to be chosen, it "
+            f"would be {short(answer.prediction)}."
+        )
+    figures = [_probability(answer, model), _score(answer)]
+    return Wording(
+        headline,
+        meaning,
+        " ".join(filter(None, figures)),
+        _explanation(answer, model),
+        (_UNLIKE,) if answer.unlike else (),
+    )
+
+
+def _probability(answer: Answer, model: TrainedModel) -> str:
+    if not answer.probability:
+        return ""
+    label = subject(answer, model)
+    text = f"Probability of {short(label)}: {chance(answer.probability[label])}"
+    if ends := answer.probability_range.get(label):
+        text += f" (likely range {chance(ends[0])} to {chance(ends[1])})"
+    return f"{text}."
+
+
+def _score(answer: Answer) -> str:
+    if answer.score is None:
+        return ""
+    text = f"Score {answer.score:+.2f}, on the side of {short(answer.resembles)}."
     if answer.score_change is not None:
-        figures.append(f"Change since the first visit: {answer.score_change:+.2f}.")
-    return tuple(figures)
+        text += f" Change since the first visit: {answer.score_change:+.2f}."
+    return text
 
 
-def _warnings(answer: Answer, far: Sequence[str]) -> tuple[tuple[str, str], ...]:
-    warnings = {}
-    if answer.unlike:
-        warnings["Unlike the training cohort"] = (
-            "This case fits none of the classes well, so do not rely on its label. Check the scan "
-            "and its outline."
-        )
-    if far:
-        warnings[f"Far outside the training cohort: {listed(map(short, far), 4)}"] = (
-            "The model has seen no such case, so do not rely on the answer. Check the outline and "
-            "the scale."
-        )
-    return tuple(warnings.items())
+def _explanation(answer: Answer, model: TrainedModel) -> str:
+    text = "A label names the group of the training study that this case resembles."
+    if not answer.probability:
+        return f"{text} It is no risk of a future event."
+    label = subject(answer, model)
+    usual = chance(model.prevalence[model.classes.index(label)])
+    text += (
+        f" The probability is the share of such cases that belong to the group {short(label)}, "
+        f"where {usual} of all cases do. Neither is a risk of a future event."
+    )
+    if max(answer.probability.values()) > answer.probability[answer.prediction]:
+        text += " They disagree here, since the label ignores how common each group is."
+    return text
+
+
+def _plain(text: str, model: TrainedModel) -> str:
+    """A sentence, with words in place of the column names of our features."""
+    if model.recipe:
+        covariates = {each.name for each in model.training.predictors.covariates}
+        text = re.sub(r"\w+_\w+", lambda c: c[0] if c[0] in covariates else feature_words(c[0]), text)
+        text = re.sub(r"(a measure of [^,;]+)(, \1\b)+", r"\1", text)
+    return text.replace("`", "") + "."

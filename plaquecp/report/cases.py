@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from plaquecp.api.messages import tell
-from plaquecp.api.wording import Wording, worded
+from plaquecp.api.wording import Wording, subject, worded
 from plaquecp.case import Case
 from plaquecp.cohort.exams import Identities, firsts
 from plaquecp.cohort.names import counted
@@ -37,6 +38,7 @@ from plaquecp.report.text import answers_summary
 from plaquecp.settings import DEFAULTS, Settings
 
 _ROLES = ("Patient", "Side", "Visit")
+_MOST_PUSHES = 5
 _AS_PUBLISHED = (
     "normalization_blood_level",
     "normalization_adventitia_level",
@@ -50,6 +52,8 @@ class Facts:
 
     about: dict[str, str]
     """The patient, the side and the visit, as far as they are known."""
+    covariates: dict[str, str]
+    """Those that the model uses. Empty text is a value that is not known."""
     numbers: Values
     normalized: bool | None
     """None where the table does not say."""
@@ -65,13 +69,14 @@ class Entry:
     about: dict[str, str]
     answer: Answer
     words: Wording
+    subject: str
 
 
 class CasePages:
     """Keeps each scan's portrait while it is measured, until its answer is known."""
 
-    def __init__(self, folder: Path, model: TrainedModel, spool: Spool) -> None:
-        self._folder, self._model, self._spool = folder, model, spool
+    def __init__(self, folder: Path, model: TrainedModel, name: str, spool: Spool) -> None:
+        self._folder, self._model, self._name, self._spool = folder, model, name, spool
         self._reference = Reference(model)
 
     def rows_by_case(
@@ -88,11 +93,12 @@ class CasePages:
     def _facts(self, table: Table) -> Iterator[Facts]:
         who, images = Identities(table), table.provenance("image")
         rows = zip(self._reference.values(table), recipes(table), strict=True)
+        covariates = _covariates(self._model, table)
         for row, (numbers, recipe) in enumerate(rows):
+            about = who.patients[row], who.sides[row], who.visits[row]
             yield Facts(
-                dict(
-                    zip(_ROLES, (who.patients[row], who.sides[row], who.visits[row]), strict=True)
-                ),
+                dict(zip(_ROLES, about, strict=True)),
+                {name: cells[row] for name, cells in covariates.items()},
                 numbers,
                 recipe.normalized if table.is_ours else None,
                 recipe.scaled,
@@ -114,6 +120,8 @@ class CasePages:
         folder.mkdir(parents=True, exist_ok=True)
         shared = {
             "model": model,
+            "model_name": self._name,
+            "today": date.today().isoformat(),
             "sizes": np.bincount(model.training.labels[firsts(model.training.exams)]).tolist(),
             "level": f"{100 * confidence:g}%",
             "allowed": f"{round(100 * (1 - confidence), 10):g}%",
@@ -121,8 +129,9 @@ class CasePages:
         }
         entries, simulated = [], model.simulated
         for place, facts in enumerate(self._facts(table)):
-            answer, far = answers[place], self._reference.far_outside(facts.numbers)
-            entry = Entry(names[place], facts.about, answer, worded(answer, model, confidence, far))
+            answer = answers[place]
+            words = worded(answer, model, confidence)
+            entry = Entry(names[place], facts.about, answer, words, subject(answer, model))
             portrait = self._spool[place] if len(self._spool) else Portrait()
             with replacing(folder / entry.page) as file:
                 render(file, "case", **shared, **self._page(entry, facts, portrait))
@@ -132,7 +141,9 @@ class CasePages:
             counts = Counter(entry.words.headline for entry in entries).most_common()
             index = {"title": "Predictions", "simulated": simulated, "counts": counts}
             roles = [role for role in _ROLES if any(entry.about[role] for entry in entries)]
-            render(file, "index", **shared, **index, entries=entries, roles=roles)
+            notes = Counter(note for entry in entries for note in entry.words.notes)
+            common = [note for note, count in notes.items() if count == len(entries)]
+            render(file, "index", **shared, **index, entries=entries, roles=roles, common=common)
         for path in stale:
             path.unlink()
         if stale:
@@ -146,6 +157,8 @@ class CasePages:
             "simulated": facts.simulated or self._model.simulated,
             "answer": entry.answer,
             "words": entry.words,
+            "subject": entry.subject,
+            "pushes": _pushes(entry.answer),
             "case": facts,
             "portrait": portrait,
             "key": color_key(reference.settings),
@@ -159,13 +172,32 @@ class CasePages:
 
 
 @contextmanager
-def case_pages(folder: Path, model: TrainedModel) -> Iterator[CasePages]:
+def case_pages(folder: Path, model: TrainedModel, name: str = "") -> Iterator[CasePages]:
     """A place that pages cannot go to is refused before the work on them starts."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file; --report takes a folder, for a page per case.")
     keep_foreign([folder / INDEX])
     with spooling() as spool:
-        yield CasePages(folder, model, spool)
+        yield CasePages(folder, model, name, spool)
+
+
+def _covariates(model: TrainedModel, table: Table) -> dict[str, list[str]]:
+    """Each row's values, as the model read them."""
+    found = {}
+    for covariate in model.training.predictors.covariates:
+        if column := table.column(covariate.name):
+            found[covariate.name] = [
+                "" if np.isnan(row[0]) else covariate.levels[row.argmax()] if covariate.levels else f"{row[0]:g}"
+                for row in covariate.encode(column)[0]
+            ]
+    return found
+
+
+def _pushes(answer: Answer) -> list[tuple[str, float]]:
+    """The strongest, each as a share of the longest bar. A weak push never fills one."""
+    pushes = sorted(getattr(answer, "pushes", {}).items(), key=lambda push: -abs(push[1]))[:_MOST_PUSHES]
+    longest = max([1, *(abs(push) for _, push in pushes)])
+    return [(name, push / longest) for name, push in pushes]
 
 
 def _as_published(settings: Settings) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from plaquecp.api.wording import SIMULATED, percent_down, short
+from plaquecp.api.wording import SIMULATED, chance, percent_down, short
 from plaquecp.cohort.names import counted, listed
 from plaquecp.io.filenames import printable
 from plaquecp.api.measures import family_title
@@ -46,7 +46,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    filters = number, percent_down, short, counted, listed, family_title, cited
+    filters = number, chance, percent_down, short, counted, listed, family_title, cited
     environment.filters |= {each.__name__: each for each in filters}
     environment.globals |= {"version": __version__, "zip": zip, "SIMULATED": SIMULATED}
     return environment

@@ -40,12 +40,6 @@ class Standing:
     def outside(self) -> bool:
         return not self.extremes[0] <= self.value <= self.extremes[1]
 
-    @property
-    def far_outside(self) -> bool:
-        """By over half the training cases' range. Credibility need not show it."""
-        low, high = self.extremes
-        return low < high and abs(self.value - (low + high) / 2) > high - low
-
     @cached_property
     def span(self) -> tuple[float, float]:
         known = [self.value, *(value for group in self.quantiles for value in group)]
@@ -105,9 +99,6 @@ class Reference:
             else {}
             for row, recipe in zip(values.tolist(), recipes(table), strict=True)
         ]
-
-    def far_outside(self, values: Values) -> list[str]:
-        return [each.measure.name for each in self.standings(values) if each.far_outside]
 
     def standings(self, values: Values, compared: bool = True) -> list[Standing]:
         found = []
