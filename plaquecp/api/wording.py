@@ -157,6 +157,8 @@ def _plain(text: str, model: TrainedModel) -> str:
     """A sentence, with words in place of the column names of our features."""
     if model.recipe:
         covariates = {each.name for each in model.training.predictors.covariates}
-        text = re.sub(r"\w+_\w+", lambda c: c[0] if c[0] in covariates else feature_words(c[0]), text)
+        text = re.sub(
+            r"\w+_\w+", lambda c: c[0] if c[0] in covariates else feature_words(c[0]), text
+        )
         text = re.sub(r"(a measure of [^,;]+)(, \1\b)+", r"\1", text)
     return text.replace("`", "") + "."

@@ -6,9 +6,9 @@ from typing import BinaryIO
 import numpy as np
 from matplotlib.figure import Figure
 
+from plaquecp.api.measures import MEASURES, family_title, measure_of
 from plaquecp.evaluation.agreement import Agreement
 from plaquecp.report.charts import GUIDE, chart_url, dots, drawing, label, panels, strips
-from plaquecp.api.measures import MEASURES, family_title, measure_of
 from plaquecp.report.page import number, render
 from plaquecp.report.palette import BLUE, GRAY, INK
 from plaquecp.stats.reliability import FEWEST, GRADES

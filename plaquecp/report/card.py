@@ -44,7 +44,10 @@ def card_json(card: Card, name: str) -> str:
     model, performance = card.model, dict[str, Any](metrics=card.metrics)
     if found := card.forecast:
         # A calibration's bins can hold a patient or two.
-        fits = {c: {k: v for k, v in vars(fit).items() if k != "bins"} for c, fit in found.calibration.items()}
+        fits = {
+            c: {k: v for k, v in vars(fit).items() if k != "bins"}
+            for c, fit in found.calibration.items()
+        }
         performance |= {"prevalence": found.prevalence, "calibration": fits}
         performance["predictive_values"] = found.predictive_values
     return json_text(
@@ -135,7 +138,8 @@ def _performance(card: Card) -> Section:
     if isinstance(card.metrics, Metrics) and card.forecast:
         how = f"Each patient was predicted by a model that had not learned from them. {intervals}"
         tables = text.discrimination_rows({"": card.metrics}), text.level_rows(card.metrics)
-        reading = "Certainty is the share left with one label, and error the share whose true label was ruled out."
+        reading = "Certainty is the share left with one label, and error the share "
+        reading += "whose true label was ruled out."
         lines = [how, reading, model_prevalence(card.model)]
         return Section(lines, [*tables, forecast_rows(card.forecast)])
     return Section([f"Withheld: a class has fewer than {FEWEST} patients."])

@@ -78,6 +78,10 @@ class CasePages:
     def __init__(self, folder: Path, model: TrainedModel, name: str, spool: Spool) -> None:
         self._folder, self._model, self._name, self._spool = folder, model, name, spool
         self._reference = Reference(model)
+        self._groups = class_key(self._reference.groups, model.training.positive)
+        if model.horizon:
+            names = {model.training.positive: model.horizon.event}
+            self._groups = [(color, names.get(name, "event-free")) for color, name in self._groups]
 
     def rows_by_case(
         self, cases: Sequence[Case], job: Job, jobs: int | None
@@ -163,7 +167,7 @@ class CasePages:
             "portrait": portrait,
             "key": color_key(reference.settings),
             "scale_bar": _scale_bar(portrait.width_mm),
-            "groups": class_key(reference.groups, self._model.training.positive),
+            "groups": self._groups,
             "spectra": reference.spectra(numbers, facts.scaled, compared),
             "standings": reference.standings(numbers, compared),
             "shares": [(c.split("_")[1], numbers[c]) for c in SHARES if numbers.get(c, -1) >= 0],
@@ -172,7 +176,7 @@ class CasePages:
 
 
 @contextmanager
-def case_pages(folder: Path, model: TrainedModel, name: str = "") -> Iterator[CasePages]:
+def case_pages(folder: Path, model: TrainedModel, name: str = "unnamed") -> Iterator[CasePages]:
     """A place that pages cannot go to is refused before the work on them starts."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file; --report takes a folder, for a page per case.")
@@ -187,7 +191,11 @@ def _covariates(model: TrainedModel, table: Table) -> dict[str, list[str]]:
     for covariate in model.training.predictors.covariates:
         if column := table.column(covariate.name):
             found[covariate.name] = [
-                "" if np.isnan(row[0]) else covariate.levels[row.argmax()] if covariate.levels else f"{row[0]:g}"
+                ""
+                if np.isnan(row[0])
+                else covariate.levels[row.argmax()]
+                if covariate.levels
+                else f"{row[0]:g}"
                 for row in covariate.encode(column)[0]
             ]
     return found
@@ -195,7 +203,9 @@ def _covariates(model: TrainedModel, table: Table) -> dict[str, list[str]]:
 
 def _pushes(answer: Answer) -> list[tuple[str, float]]:
     """The strongest, each as a share of the longest bar. A weak push never fills one."""
-    pushes = sorted(getattr(answer, "pushes", {}).items(), key=lambda push: -abs(push[1]))[:_MOST_PUSHES]
+    pushes = sorted(getattr(answer, "pushes", {}).items(), key=lambda push: -abs(push[1]))[
+        :_MOST_PUSHES
+    ]
     longest = max([1, *(abs(push) for _, push in pushes)])
     return [(name, push / longest) for name, push in pushes]
 

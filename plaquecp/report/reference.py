@@ -7,12 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
+from plaquecp.api.measures import MEASURES, Measure, measure_of
 from plaquecp.cohort.exams import averaged, firsts
 from plaquecp.cohort.predictors import drop_infinities
 from plaquecp.cohort.recipe import recipes
 from plaquecp.cohort.table import Table
 from plaquecp.models.model import TrainedModel
-from plaquecp.api.measures import MEASURES, Measure, measure_of
 from plaquecp.settings import DEFAULTS
 
 SHARES = tuple(name for name in MEASURES if name.endswith("_share"))

@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 import numpy as np
 
+from plaquecp.api.measures import MEASURES
 from plaquecp.case import Case
 from plaquecp.cohort.simulated import any_simulated
 from plaquecp.columns import Row
@@ -18,7 +19,6 @@ from plaquecp.pipeline.job import Job
 from plaquecp.pipeline.prepare import Prepared, prepare_case
 from plaquecp.pipeline.summary import Summary
 from plaquecp.report.flags import Flags, flags_of, odd_sizes
-from plaquecp.api.measures import MEASURES
 from plaquecp.report.page import render
 from plaquecp.report.pictures import color_key, pictures_of
 from plaquecp.report.spool import Spool, spooling

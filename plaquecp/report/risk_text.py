@@ -24,7 +24,7 @@ OTHER_DEATHS = (
 
 def risk_text(result: RiskEvaluation) -> str:
     cohort, metrics = result.cohort, result.metrics
-    scores = [[name, cell] for name, cell in _metric_cells(metrics, ".3f").items()]
+    scores = [[name, cell] for name, cell in metric_cells(metrics, ".3f").items()]
     groups = [["third", "cases", "events", "predicted", "observed"]] + [
         [
             g.name,
@@ -155,7 +155,7 @@ def _miscalibration(metrics: RiskMetrics) -> str:
     return " and ".join(faults)
 
 
-def _metric_cells(metrics: RiskMetrics, form: str) -> dict[str, str]:
+def metric_cells(metrics: RiskMetrics, form: str) -> dict[str, str]:
     return {
         "Harrell's C": _cell(metrics.c_index, form),
         "AUC": _cell(metrics.auc, form),
@@ -175,7 +175,7 @@ def _part_cells(part: RiskPart) -> dict[str, str]:
         "events": f"{metrics.events:,}",
         "median follow-up": _cell(_bare(metrics.median_follow_up), ".4g"),
         **external.quartile_cells(part.quartiles),
-        **_metric_cells(metrics, ".2f"),
+        **metric_cells(metrics, ".2f"),
     }
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from pandas import DataFrame
 
+from plaquecp.api.measures import is_minor, measure_of
 from plaquecp.evaluation.characteristics import LABEL, Characteristics, Trait, table_one
 from plaquecp.report.layout import aligned
-from plaquecp.api.measures import is_minor, measure_of
 from plaquecp.report.page import number
 
 DIFFERENCE = "Standardized difference"

@@ -132,3 +132,12 @@ def test_the_page_and_the_json_tell_the_same(save, tmp_path):
     assert "sex=m against f" in page.text
     assert "Number at risk" in page.charts[0]
     assert page.is_inert
+
+
+def test_a_case_page_gives_the_risk_and_no_confidence(model, tmp_path):
+    risk = model.predict(TABLE[:1], report=tmp_path).risk[0]
+    for name in ("s0-0.html", "index.html"):
+        text = Page(tmp_path / name).text
+        assert f"{risk:.0%}" in text
+        assert "36 months" in text
+        assert "confidence" not in text.lower()

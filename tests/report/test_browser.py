@@ -1,5 +1,6 @@
 """The pages as Chromium shows them."""
 
+import re
 import shutil
 
 import numpy as np
@@ -106,3 +107,29 @@ def test_agreement_is_graded_by_its_interval(save, tmp_path, show):
     text = page.inner_text("body")
     assert "Koo TK, Li MY" in text
     assert "Gray-level differences" in text and "glds" not in text
+
+
+@pytest.mark.parametrize(("details", "classes"), [(10, 2), (25, 6)])
+def test_a_crowded_page_fits_one_sheet(
+    samples, sample_table, save, tmp_path, show, details, classes
+):
+    names = [f"a clinical detail with a long name {n}" for n in range(details)]
+    values = dict(zip(names, np.random.default_rng(0).normal(size=(details, 60)), strict=True))
+    labels = [f"class {n % classes} with a name that goes on and on" for n in range(60)]
+    training = pd.read_csv(sample_table).assign(label=labels, **values)[1:]
+    invoke("train", save(training), "--covariates", ",".join(names), "-o", tmp_path / "model")
+    for file in samples.glob("simulated_01*"):
+        shutil.copy(file, tmp_path)
+    case = pd.read_csv(samples / "cases.csv").assign(id="W" * 200, patient="W " * 99, **values)[:1]
+    invoke("predict", tmp_path / "model", save(case, "cases.csv"), "--report", tmp_path / "pages")
+    page = show(next((tmp_path / "pages").glob("W*")))
+    for paper in ("A4", "Letter"):
+        assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
+    page.set_viewport_size({"width": 688, "height": 1000})  # The text of A4, which is narrower.
+    page.emulate_media(media="print")
+    assert "Kakkos" in page.inner_text("main")
+    assert (
+        page.evaluate("(main = document.querySelector('main')).scrollHeight - main.clientHeight")
+        < 5
+    )
+    assert page.locator(".large .view").first.bounding_box()["height"] > 75  # 20 mm.

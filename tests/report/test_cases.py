@@ -1,5 +1,6 @@
 import re
 import shutil
+from datetime import date
 
 import pandas as pd
 import pytest
@@ -83,11 +84,12 @@ def test_a_case_like_no_class_gets_a_warning(predict, cases):
     assert "Unlike" not in typical.text
 
 
-def test_a_measure_far_beyond_the_cohort_gets_a_warning_of_its_own(predict):
-    training = ours().assign(clinical_gsm=range(40, 80))  # Half the range past 79 is 98.5.
-    near, far = predict(training, ours(2, seed=1).assign(clinical_gsm=[98, 99]))[0]
-    assert "Far outside the training cohort: Gray-scale median" in far.text
-    assert "Far outside" not in near.text
+def test_a_measure_far_beyond_the_cohort_voids_the_promise(predict):
+    training = ours().assign(clinical_gsm=range(40, 80))
+    near, far = predict(training, ours(2, seed=1).assign(clinical_gsm=[81, 250]))[0]
+    assert "No promise Far outside the training cases (" in far.text
+    assert "Probability" not in far.text and "clinical_gsm" not in far.text
+    assert "No promise" not in near.text
 
 
 def test_a_confidence_is_never_rounded_up_to_the_level():
@@ -146,18 +148,13 @@ def test_a_file_is_no_folder(sample_model, few):
     assert "takes a folder" in refusal(invoke("predict", sample_model, few, "--report", few))
 
 
-def test_a_crowded_page_prints_on_one_sheet(sample_table, few, save, tmp_path):
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not installed")
-    table = pd.read_csv(sample_table)
-    table["label"] = [f"class {n % 6} with a name that goes on and on" for n in range(len(table))]
-    invoke("train", save(table), "-o", tmp_path / "model")
-    pd.read_csv(few)[:1].assign(id="W" * 200, patient="W " * 99).to_csv(few, index=False)
-    invoke("predict", tmp_path / "model", few, "--report", tmp_path / "pages")
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-    with playwright.sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=chromium, args=quiet).new_page()
-        page.goto(next((tmp_path / "pages").glob("W*")).as_uri())
-        for paper in ("A4", "Letter"):
-            assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
+def test_a_page_has_its_details_date_and_meaning_in_plain_words(predict):
+    training = ours().assign(age=[61, 75, 68, 80, 57] * 8, smoker=["yes", "yes", "no", "no"] * 10)
+    new = ours(1, seed=1).assign(age=71, smoker="", glds_asm=None)
+    (page,), found = predict(training, new, "--covariates", "age,smoker")
+    assert "age: 71 smoker: not known" in page.text
+    assert f"Made on {date.today()}" in page.text
+    assert "Neither is a risk of a future event" in page.text
+    chance = float(found.filter(regex="^probability_").iloc[0, 1])
+    assert f": {chance:.0%} (likely range" in page.text
+    assert "a measure of gray-level differences" in page.text and "glds" not in page.text
