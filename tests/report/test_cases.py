@@ -150,8 +150,8 @@ def test_a_file_is_no_folder(sample_model, few):
 
 def test_a_page_has_its_details_date_and_meaning_in_plain_words(predict):
     training = ours().assign(age=[61, 75, 68, 80, 57] * 8, smoker=["yes", "yes", "no", "no"] * 10)
-    new = ours(1, seed=1).assign(age=71, smoker="", glds_asm=None)
-    (page,), found = predict(training, new, "--covariates", "age,smoker")
+    new = ours(2, seed=1).assign(age=71, smoker=["", "no"], glds_asm=[None, 0.5])
+    (page, _), found = predict(training, new, "--covariates", "age,smoker")
     assert "age: 71 smoker: not known" in page.text
     assert f"Made on {date.today()}" in page.text
     assert "Neither is a risk of a future event" in page.text
