@@ -8,14 +8,16 @@ from typing import Any
 
 from pandas import DataFrame
 
-from plaquecp.api.command import command_line
+from plaquecp.api.command import arguments, command_line
 from plaquecp.api.extraction import Sources, as_paths
 from plaquecp.api.messages import log, public_call, spelled, tell
 from plaquecp.api.new_cases import ScanOptions, new_cases, role_columns, with_listed_columns
 from plaquecp.api.options import (
     LEARNING,
+    Names,
     Prevalence,
     class_prevalence,
+    items,
     label_options,
     study_options,
     with_options,
@@ -24,6 +26,7 @@ from plaquecp.api.outputs import checked_output, opened, write_frame
 from plaquecp.api.results import Result, RiskResult, Shown
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.errors import InputError
+from plaquecp.evaluation.comparisons import comparators
 from plaquecp.evaluation.external import validate
 from plaquecp.evaluation.follow_up import check_follow_up
 from plaquecp.evaluation.risk import validate_risks
@@ -122,7 +125,7 @@ class Model(Shown):
                 pages = stack.enter_context(case_pages(Path(report), model))
             measure = pages.rows_by_case if pages else rows_by_case
             table = new_cases(model, cases, sheet, scans, output, measure)
-            answers = model.answers(table, confidence, uncertain)
+            answers = model.answers(table, confidence, uncertain, same_source, bool(pages))
             cautions = model.cautions(confidence, uncertain)
             if model.simulated:
                 tell(["The model was trained on simulated scans."])
@@ -151,6 +154,7 @@ class Model(Shown):
         self,
         cases: "TableSource | Sources",
         *,
+        compare: Names = None,
         predictions: str | Path | None = None,
         table_one: str | Path | None = None,
         report: str | Path | None = None,
@@ -164,6 +168,8 @@ class Model(Shown):
         ----------
         cases : DataFrame, path or list of paths
             A feature table; or folders, scans or case lists.
+        compare : str or list of str, optional
+            As in `evaluate`, among the model's own columns. Each is trained on the model's cases.
         predictions : path, optional
             Also write each case's result to this table.
         table_one : path, optional
@@ -189,11 +195,14 @@ class Model(Shown):
         with opened(checked_output(report, "page", inputs)) as page:
             given = class_prevalence(options.get("prevalence"))
             model, cohort = self.trained.at(given), self._cohort(cases, options, predictions)
+            command = f"{cohort.request.command} {arguments({'compare': compare})}".rstrip()
+            cohort = replace(cohort, request=replace(cohort.request, command=command))
+            compared = comparators(cohort, items(compare))
             result: Result | RiskResult
             if model.horizon:
-                result = RiskResult(validate_risks(model, cohort))
+                result = RiskResult(validate_risks(model, cohort, compared))
             else:
-                result = Result(validate(model, cohort, weighted=bool(given)))
+                result = Result(validate(model, cohort, weighted=bool(given)), compared)
             tell(result.details.notes)
             if predictions:
                 write_frame(result.predictions, predictions)

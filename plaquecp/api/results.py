@@ -4,6 +4,7 @@ The views are in `report`, which is loaded only when one is asked for.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from functools import cached_property
 from html import escape
 from pathlib import Path
@@ -13,6 +14,7 @@ from pandas import DataFrame
 
 from plaquecp.api.messages import public_call, spelled, with_progress
 from plaquecp.api.outputs import checked_output, opened
+from plaquecp.cohort.cohort import Cohort
 from plaquecp.evaluation.agreement import Agreement
 from plaquecp.evaluation.comparisons import Comparisons, compare_predictors
 from plaquecp.evaluation.evaluate import Evaluation
@@ -86,8 +88,8 @@ class Result(StudyResult):
 
     details: Evaluation
 
-    def __init__(self, details: Evaluation) -> None:
-        self.details = details
+    def __init__(self, details: Evaluation, compared: Mapping[str, Cohort] | None = None) -> None:
+        self.details, self._compared = details, compared
 
     @property
     def metrics(self) -> Metrics:
@@ -119,28 +121,29 @@ class Result(StudyResult):
         """What `plaquecp evaluate` prints."""
         from plaquecp.report.text import evaluation_text
 
-        return evaluation_text(self.details)
+        return evaluation_text(self.details, self.comparisons if self._compared else None)
 
     def json(self) -> str:
         """What `plaquecp evaluate --json` prints."""
         from plaquecp.report.export import as_json
 
-        return as_json(self.details)
+        return as_json(self.details, self.comparisons)
 
     def figures(self) -> "dict[str, Figure]":
         """The matplotlib figures of the study page, by name."""
         from plaquecp.report.study_charts import study_figures
 
-        return study_figures(self.details, self._comparisons)
+        return study_figures(self.details, self.comparisons)
 
     def write_page(self, file: BinaryIO) -> None:
         from plaquecp.report.study import write_study_page
 
-        write_study_page(file, self.details, self._comparisons)
+        write_study_page(file, self.details, self.comparisons)
 
     @cached_property
-    def _comparisons(self) -> Comparisons:
-        return compare_predictors(self.details, with_progress)
+    def comparisons(self) -> Comparisons:
+        """Comparators as `variants`, the `importance` of predictors, and the `learning_curve`."""
+        return compare_predictors(self.details, self._compared, with_progress)
 
 
 class RiskResult(StudyResult):

@@ -1,6 +1,7 @@
 """The calls that take whole feature tables: `evaluate`, `train` and `agreement`."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -19,7 +20,8 @@ from plaquecp.cohort.reading import read_cohort
 from plaquecp.cohort.request import Request
 from plaquecp.errors import InputError
 from plaquecp.evaluation import confounders, external, hazards
-from plaquecp.evaluation.agreement import compare
+from plaquecp.evaluation.agreement import compare as compare_tables
+from plaquecp.evaluation.comparisons import comparators
 from plaquecp.evaluation.evaluate import evaluate as evaluate_cohort
 from plaquecp.evaluation.follow_up import check_follow_up
 from plaquecp.evaluation.paper import paper_tables
@@ -37,6 +39,7 @@ def evaluate(
     *,
     protocol: Literal["default", "paper"] = "default",
     hold_out: str | None = None,
+    compare: Names = None,
     predictions: str | Path | None = None,
     table_one: str | Path | None = None,
     report: str | Path | None = None,
@@ -52,6 +55,9 @@ def evaluate(
         `paper` gives Tables 2 to 5 of Lambrou et al. (2012), over their full grids.
     hold_out : str, optional
         A column of sites or periods. Each is held out whole in turn, in place of each patient.
+    compare : str or list of str, optional
+        Other predictors to compare with, such as `["stenosis", "covariates+gsm+area"]`. By default
+        GSM, the covariates, and both with area.
     predictions : path, optional
         Also write each case's held-out result to this table.
     table_one : path, optional
@@ -74,11 +80,13 @@ def evaluate(
     """
     request, given = study_options(**options)
     method = Method(**given)
-    design = {"protocol": protocol, "hold_out": hold_out}
+    design = {"protocol": protocol, "hold_out": hold_out, "compare": compare}
     command = command_line("evaluate", [table], options | design)
     request = replace(request, hold_out=hold_out, command=command)
     if protocol == "paper" and hold_out:
         raise InputError("--protocol paper holds out patients, so it takes no --hold-out.")
+    if protocol == "paper" and compare:
+        raise InputError("--protocol paper has its own comparisons, so it takes no --compare.")
     if protocol == "paper" and request.horizon:
         raise InputError("--protocol paper classifies labels, so it takes no --horizon.")
     if protocol not in ("default", "paper"):
@@ -96,7 +104,8 @@ def evaluate(
         if protocol == "paper":
             result = PaperResult(paper_tables(cohort, with_progress))
         else:
-            result = _held_out(cohort, method, hold_out)
+            compared = comparators(cohort, items(compare), partial(_widened, table, request))
+            result = _held_out(cohort, method, hold_out, compared)
             if predictions:
                 write_frame(result.predictions, predictions)
         tell(result.details.notes)
@@ -189,7 +198,7 @@ def agreement(
     """
     output = checked_output(output, "table", [first, second])
     with opened(checked_output(report, "page", [first, second])) as page:
-        result = AgreementResult(compare(first, second, items(features), id_column))
+        result = AgreementResult(compare_tables(first, second, items(features), id_column))
         tell(result.details.notes)
         if output:
             write_frame(result.table, output)
@@ -198,21 +207,37 @@ def agreement(
     return result
 
 
-def _held_out(cohort: Cohort, method: Method, column: str | None) -> Result | RiskResult:
+def _held_out(
+    cohort: Cohort, method: Method, column: str | None, compared: dict[str, Cohort]
+) -> Result | RiskResult:
+    if cohort.horizon and column:
+        return RiskResult(hold_out_risks(cohort, column, compared))
     if cohort.horizon:
-        return RiskResult(hold_out_risks(cohort, column) if column else evaluate_risks(cohort))
+        return RiskResult(evaluate_risks(cohort, compared))
     if column:
-        return Result(external.hold_out(cohort, method, column))
-    return Result(evaluate_cohort(cohort, method))
+        return Result(external.hold_out(cohort, method, column), compared)
+    return Result(evaluate_cohort(cohort, method), compared)
+
+
+def _widened(table: TableSource, request: Request, columns: list[str]) -> Cohort:
+    """The cohort with further covariates. Its notes have been told already."""
+    request = replace(request, covariates=(*request.covariates, *columns))
+    return read_cohort(_with_named_columns(table, request), request)
+
+
+def _with_named_columns(table: TableSource, request: Request) -> TableSource:
+    """A DataFrame from `extract` takes what it lacks from its case list."""
+    if request.labels is not None:
+        return table
+    wanted = [*request.covariates, *role_columns(request.columns), request.hold_out]
+    return with_listed_columns(table, filter(None, wanted))
 
 
 def _cohort(table: TableSource, request: Request) -> Cohort:
-    if request.labels is None:
-        wanted = [*request.covariates, *role_columns(request.columns), request.hold_out]
-        own, table = table, with_listed_columns(table, filter(None, wanted))
-        if isinstance(own, DataFrame) and table is not own:
-            sheet = arguments({"labels": own.attrs[CASE_LIST]})
-            request = replace(request, command=f"{request.command} {sheet}")
+    own, table = table, _with_named_columns(table, request)
+    if isinstance(own, DataFrame) and table is not own:
+        sheet = arguments({"labels": own.attrs[CASE_LIST]})
+        request = replace(request, command=f"{request.command} {sheet}")
     cohort = read_cohort(table, request)
     check_follow_up(cohort)
     tell(text.cohort_notes(cohort))

@@ -6,7 +6,15 @@ from typer import Option
 
 from plaquecp.api.options import with_options
 from plaquecp.cli.output import show
-from plaquecp.cli.study_options import Json, Predictions, StudyPage, Table, TableOne, study_options
+from plaquecp.cli.study_options import (
+    Compare,
+    Json,
+    Predictions,
+    StudyPage,
+    Table,
+    TableOne,
+    study_options,
+)
 
 
 @with_options(study_options)
@@ -21,6 +29,7 @@ def command(
         str | None,
         Option(metavar="COLUMN", help="Hold out each site or period in turn, not each patient."),
     ] = None,
+    compare: Compare = None,
     predictions: Predictions = None,
     table_one: TableOne = None,
     json: Json = False,
@@ -31,4 +40,9 @@ def command(
     from plaquecp.api.study import evaluate
 
     outputs = {"predictions": predictions, "table_one": table_one, "report": report}
-    show(evaluate(table, protocol=protocol, hold_out=hold_out, **outputs, **options), json)
+    show(
+        evaluate(
+            table, protocol=protocol, hold_out=hold_out, compare=compare, **outputs, **options
+        ),
+        json,
+    )

@@ -16,6 +16,14 @@ Json = Annotated[bool, Option("--json", help="Print JSON in place of text.")]
 StudyPage = Annotated[
     Path | None, Option(metavar="FILE.html", help="Write the study page, with its figures.")
 ]
+Compare = Annotated[
+    list[str] | None,
+    Option(
+        metavar="LIST",
+        help="Other predictors to compare with: stenosis,covariates+gsm+area.  "
+        "[default: GSM, the covariates, and both with area]",
+    ),
+]
 Prevalence = Annotated[
     str | None,
     Option(
@@ -51,7 +59,7 @@ def study_options(
         bool, Option("--pooled", help="Bound the error overall, not for each class.")
     ] = False,
     features: Annotated[
-        list[str] | None, _list("Families, columns or patterns to use.  [default: all]")
+        list[str] | None, _list("Families, columns or patterns to use, or none.  [default: all]")
     ] = None,
     ignore: Annotated[
         list[str] | None, _list("Families, columns or patterns to leave out.")

@@ -5,7 +5,14 @@ from typing import Any
 from plaquecp.api.options import LEARNING, with_options
 from plaquecp.cli.options import Cases, ModelFile, scan_options
 from plaquecp.cli.output import show
-from plaquecp.cli.study_options import Json, Predictions, StudyPage, TableOne, study_options
+from plaquecp.cli.study_options import (
+    Compare,
+    Json,
+    Predictions,
+    StudyPage,
+    TableOne,
+    study_options,
+)
 
 
 @with_options(study_options, scan_options, without=LEARNING)
@@ -13,6 +20,7 @@ def command(
     model_file: ModelFile,
     sources: Cases,
     *,
+    compare: Compare = None,
     predictions: Predictions = None,
     table_one: TableOne = None,
     json: Json = False,
@@ -28,4 +36,4 @@ def command(
     checked_output(report, "page", [model_file])
     model = load_model(model_file)
     outputs = {"predictions": predictions, "table_one": table_one, "report": report}
-    show(model.validate(sources, **outputs, **options), json)
+    show(model.validate(sources, compare=compare, **outputs, **options), json)

@@ -71,10 +71,16 @@ class External:
         parts = self.parts if self.column else ()
         return self.guarantee.held and all(part.guarantee.held for part in parts)
 
-    def p_values(self, cohort: Cohort, features: tuple[str, ...], covariates: bool) -> np.ndarray:
-        """The same predictions from fewer predictors."""
-        folds = [Fold(f.name, f.model.using(features, covariates), f.exams) for f in self.folds]
-        return _p_values(cohort.using(features, covariates=covariates), folds)
+    def predict(self, cohort: Cohort) -> tuple[np.ndarray, Probabilities]:
+        """The p-values and probabilities of the same design, for a cohort with other predictors."""
+        model, chosen = self.folds[0].model, cohort.predictors
+        if self.column:
+            folds = _site_models(cohort, model.method, self.column)
+        else:
+            fewer = model.using(chosen.features, [each.name for each in chosen.covariates])
+            folds = [replace(self.folds[0], model=fewer)]
+        p = _p_values(cohort, folds)
+        return p, _probabilities(cohort, folds, p)
 
 
 def validate(model: TrainedModel, cohort: Cohort, weighted: bool = False) -> Evaluation:
@@ -105,8 +111,15 @@ def site_folds(cohort: Cohort, column: str) -> dict[str, tuple[np.ndarray, np.nd
 
 def hold_out(cohort: Cohort, method: Method, column: str) -> Evaluation:
     """Predict each of `cohort.sites` from the other patients."""
-    folds = []
     given = method.shares(method.training(cohort)) if method.prevalence else None
+    folds = _site_models(cohort, method, column)
+    p = _p_values(cohort, folds)
+    parts = [_part(fold.name, cohort, fold.exams & cohort.labeled, p, method) for fold in folds]
+    return _evaluation(cohort, p, column, folds, parts, given)
+
+
+def _site_models(cohort: Cohort, method: Method, column: str) -> list[Fold]:
+    folds = []
     for name, (own, others) in site_folds(cohort, column).items():
         rest = cohort.only(others)
         if scarce := rest.scarce_classes:
@@ -115,9 +128,7 @@ def hold_out(cohort: Cohort, method: Method, column: str) -> Evaluation:
                 f"{listed(scarce)}, so it cannot be held out. Join it to another, or leave it out."
             )
         folds.append(Fold(name, TrainedModel.train(rest, method), own))
-    p = _p_values(cohort, folds)
-    parts = [_part(fold.name, cohort, fold.exams & cohort.labeled, p, method) for fold in folds]
-    return _evaluation(cohort, p, column, folds, parts, given)
+    return folds
 
 
 def quartiles(traits: dict[str, np.ndarray], owners: np.ndarray) -> dict[str, tuple[float, ...]]:

@@ -1,6 +1,6 @@
 """Risks by a horizon for patients that the model had not seen: in folds, by site, or elsewhere."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,8 +38,10 @@ UNEVEN_FOLLOW_UP = (
 )
 _EVENTS_PER_POINT = 15
 
-Predict = Callable[[tuple[str, ...], bool], np.ndarray]
-"""Gives the labeled exams' risks from some features, with or without the covariates."""
+Predict = Callable[[Cohort], np.ndarray]
+"""Gives the labeled exams' risks, from the cohort with any choice of predictors."""
+Compared = Mapping[str, Cohort] | None
+"""The user's own `comparisons.comparators`."""
 
 
 @dataclass(frozen=True)
@@ -105,17 +107,17 @@ class RiskEvaluation:
         return DataFrame([rows[row] for row in sorted(rows)], columns=columns)
 
 
-def evaluate_risks(cohort: Cohort) -> RiskEvaluation:
+def evaluate_risks(cohort: Cohort, compared: Compared = None) -> RiskEvaluation:
     """Predict each fold of patients from the others."""
     outcomes = outcomes_of(cohort)
 
     def predict(own: Cohort) -> np.ndarray:
         return held_out_risks(own.means[own.labeled], own.predictors, outcomes)
 
-    return _evaluation(cohort, predict(cohort), _narrowing(cohort, predict))
+    return _evaluation(cohort, predict(cohort), predict, compared)
 
 
-def hold_out_risks(cohort: Cohort, column: str) -> RiskEvaluation:
+def hold_out_risks(cohort: Cohort, column: str, compared: Compared = None) -> RiskEvaluation:
     """Predict each of `cohort.sites` from the other patients."""
     assert cohort.follow_up
     outcomes, labeled, folds = outcomes_of(cohort), cohort.labeled, site_folds(cohort, column)
@@ -137,18 +139,21 @@ def hold_out_risks(cohort: Cohort, column: str) -> RiskEvaluation:
 
     risks = predict(cohort)
     parts = [_part(name, cohort, own & labeled, risks) for name, (own, _) in folds.items()]
-    return _evaluation(cohort, risks, _narrowing(cohort, predict), column, parts)
+    return _evaluation(cohort, risks, predict, compared, column, parts)
 
 
-def validate_risks(model: TrainedModel, cohort: Cohort) -> RiskEvaluation:
+def validate_risks(
+    model: TrainedModel, cohort: Cohort, compared: Compared = None
+) -> RiskEvaluation:
     """Predict a cohort from `TrainedModel.cohort` with that model."""
     assert model.risk
     training, outcomes = model.training, model.outcomes
 
-    def predict(features: tuple[str, ...], covariates: bool) -> np.ndarray:
-        fitted = model.using(features, covariates).risk
+    def predict(some: Cohort) -> np.ndarray:
+        chosen = some.predictors
+        fitted = model.using(chosen.features, [each.name for each in chosen.covariates]).risk
         assert fitted
-        return fitted.risks(cohort.using(features, covariates=covariates).means[cohort.labeled])
+        return fitted.risks(some.means[some.labeled])
 
     risks = model.risk.risks(cohort.means[cohort.labeled])
     at_home = held_out_risks(
@@ -161,17 +166,14 @@ def validate_risks(model: TrainedModel, cohort: Cohort) -> RiskEvaluation:
         ),
         _part("this cohort", cohort, cohort.labeled, risks),
     ]
-    return _evaluation(cohort, risks, predict, parts=parts, has=model.has)
-
-
-def _narrowing(cohort: Cohort, predict: Callable[[Cohort], np.ndarray]) -> Predict:
-    return lambda features, covariates: predict(cohort.using(features, covariates=covariates))
+    return _evaluation(cohort, risks, predict, compared, parts=parts, has=model.has)
 
 
 def _evaluation(
     cohort: Cohort,
     risks: np.ndarray,
     predict: Predict,
+    compared: Compared,
     hold_out: str = "",
     parts: Sequence[RiskPart] = (),
     has: Callable[[str], bool] = lambda column: True,
@@ -191,8 +193,8 @@ def _evaluation(
         calibration=risk_groups(outcomes, risks, points),
         decision_curve=decision_curve(outcomes, risks),
         comparators=tuple(
-            comparator(name, outcomes, predict(*choice), risks, cross_validated=not parts)
-            for choice, name in _choices(cohort, has).items()
+            comparator(name, outcomes, predict(some), risks, cross_validated=not parts)
+            for name, some in (compared or _choices(cohort, has)).items()
         ),
         hazard_ratios=hazards.hazard_ratios(cohort, outcomes),
         confounders=hazards.circumstances(cohort),
@@ -202,8 +204,8 @@ def _evaluation(
     )
 
 
-def _choices(cohort: Cohort, has: Callable[[str], bool]) -> dict[tuple[tuple[str, ...], bool], str]:
-    """The features of each comparator and whether it has the covariates, with its name."""
+def _choices(cohort: Cohort, has: Callable[[str], bool]) -> dict[str, Cohort]:
+    """The usual comparators, by name."""
     features, covariates = cohort.predictors.features, bool(cohort.predictors.covariates)
     known = {name for name, values in cohort.clinical.items() if not np.isnan(values).all()}
     usual = tuple(name for name in (AREA, GSM) if name in {*known, *features} and has(name))
@@ -214,7 +216,7 @@ def _choices(cohort: Cohort, has: Callable[[str], bool]) -> dict[tuple[tuple[str
     if covariates and features:
         choices |= {((), True): "Covariates alone", (features, False): "Features alone"}
     choices.pop((features, covariates), None)
-    return choices
+    return {name: cohort.using(own, covariates=both) for (own, both), name in choices.items()}
 
 
 def _part(name: str, cohort: Cohort, exams: np.ndarray, risks: np.ndarray) -> RiskPart:

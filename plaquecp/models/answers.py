@@ -29,6 +29,9 @@ class Answer:
     """Of each label, at the model's prevalence."""
     probability_range: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     """Its 95% interval, where there are two classes."""
+    pushes: Mapping[str, float] = field(default_factory=dict)
+    """If asked for: roughly the log odds that each group of predictors adds to an average case's.
+    They are toward the positive class of two, or else the prediction. For a risk, log hazards."""
     score: float | None = None
     """The semi-supervised SVM's decision value."""
     resembles: str = ""

@@ -28,6 +28,7 @@ from plaquecp.errors import InputError
 from plaquecp.hashing import row_keys
 from plaquecp.models.answers import Answer, conformal_answers
 from plaquecp.models.checks import Check
+from plaquecp.models.explanations import Explainer, named_groups
 from plaquecp.models.method import Method, Training
 from plaquecp.models.risk import RiskModel
 from plaquecp.models.scores import fit_scorer, resembled
@@ -198,7 +199,7 @@ class TrainedModel:
         """Whether `using` can choose a column."""
         return column in self.clinical or column in self.training.predictors.features
 
-    def using(self, features: Sequence[str], covariates: bool) -> "TrainedModel":
+    def using(self, features: Sequence[str], covariates: bool | Sequence[str]) -> "TrainedModel":
         """The same cases and method with other predictors, as in `Cohort.using`."""
         training = self.training
         chosen, values = training.predictors.subset(
@@ -224,12 +225,14 @@ class TrainedModel:
         confidence: float = 0.95,
         uncertain: bool = False,
         same_source: bool = False,
+        explained: bool = False,
     ) -> list[Answer]:
         """An answer for each row of a feature table. A row that cannot be predicted says why.
 
         Pictures of one plaque at one visit are averaged, as in training, and share their answer.
         `uncertain` cases are like the unlabeled pool of `s3vm`, and get a score only.
         Unless they are known to be of the `same_source`, cases that differ get no promise.
+        `explained` answers have their `pushes`.
         """
         self.check(confidence, uncertain)
         who = Identities(table)
@@ -243,9 +246,11 @@ class TrainedModel:
             checks = [Check("skipped")] * len(exams)
             if not same_source:
                 checks = model._checks(exams, values, sites, found)
-            for exam, answer, check in zip(exams, found, checks, strict=True):
-                checked = answer.checked(check)
-                answers |= {row: replace(checked, id=table.ids[row]) for row in exam.rows}
+            found = list(map(Answer.checked, found, checks))
+            if explained:
+                found = model._explained(exams, values, found)
+            for exam, answer in zip(exams, found, strict=True):
+                answers |= {row: replace(answer, id=table.ids[row]) for row in exam.rows}
         return [answers[row] for row in range(len(table))]
 
     def check(self, confidence: float, uncertain: bool) -> None:
@@ -310,7 +315,8 @@ class TrainedModel:
                 *(_covariate(table, c) for c in predictors.covariates), strict=True
             )
             values = np.hstack([values, *blocks])
-            found = dict(ChainMap(found, *faults))
+            blank = np.flatnonzero(np.isnan(values).all(axis=1)).tolist()
+            found = dict(ChainMap(found, *faults, dict.fromkeys(blank, "It has no covariate.")))
         problems = found | problems
         usable = [row for row in range(len(table)) if row not in problems]
         for row, (first, agree) in who.repeated_ids(usable, values).items():
@@ -330,7 +336,7 @@ class TrainedModel:
             kind = "" if group == "other" else f" {group}"
             why = f"It lacks most of the{kind} features that every training case has."
             found |= dict.fromkeys(np.flatnonzero(lacking).tolist(), why)
-        empty = np.flatnonzero(missing.all(axis=1)).tolist()
+        empty = np.flatnonzero(missing.all(axis=1) & (count > 0)).tolist()
         return found | dict.fromkeys(empty, "It has no feature values.")
 
     def _answer(
@@ -371,6 +377,29 @@ class TrainedModel:
                 a, score=s, resembles=resembled(s, self.training), score_change=change.get(place)
             )
             for place, (a, s) in enumerate(zip(answers, scores.tolist(), strict=True))
+        ]
+
+    def _explained(
+        self, exams: list[Exam], values: np.ndarray, answers: list[Answer]
+    ) -> list[Answer]:
+        """An answer without a probability or a risk has nothing to explain."""
+        rows, owners = pictures(exams)
+        means = averaged(values[rows], owners)
+        groups = named_groups(self.training.predictors, self.recipe is not None)
+        members = np.array(list(groups.values()))
+        if self.risk:
+            pushes = self.risk.contributions(means) @ members.T
+        else:
+            known = self.probabilities(self.held_out).value
+            by_class = Explainer(self.method, self.training, members, known).pushes(means)
+            positive = self.training.positive if len(self.classes) == 2 else None
+            toward = np.searchsorted(self.classes, [positive or a.prediction for a in answers])
+            pushes = by_class[np.arange(len(exams)), :, toward]
+        return [
+            replace(answer, pushes=dict(zip(groups, own.tolist(), strict=True)))
+            if answer.probability or answer.risk is not None
+            else answer
+            for answer, own in zip(answers, pushes, strict=True)
         ]
 
     def _checks(

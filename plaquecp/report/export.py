@@ -3,6 +3,7 @@
 from typing import Any
 
 from plaquecp.cohort.cohort import Cohort
+from plaquecp.evaluation.comparisons import Comparisons, Variant
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.paper import PaperTables
 from plaquecp.report.layout import json_text
@@ -10,7 +11,7 @@ from plaquecp.report.patients import patients_caution
 from plaquecp.report.table_one import tables_of
 
 
-def as_json(result: Evaluation | PaperTables) -> str:
+def as_json(result: Evaluation | PaperTables, comparisons: Comparisons | None = None) -> str:
     """Everything but the per-case results. A number that is undefined is null."""
     cohort = result.cohort
     paper = isinstance(result, PaperTables)
@@ -30,6 +31,13 @@ def as_json(result: Evaluation | PaperTables) -> str:
     }
     if isinstance(result, Evaluation):
         document |= vars(result.forecast)
+    if comparisons:
+        document |= {
+            "comparisons": list(map(_variant, comparisons.variants[1:])),
+            "comparisons_learned_from": comparisons.learned_from,
+            "importance": comparisons.importance,
+            "learning_curve": comparisons.learning_curve,
+        }
     if isinstance(result, Evaluation) and (outside := result.external):
         document["external"] = {
             "hold_out": outside.column or None,
@@ -38,6 +46,11 @@ def as_json(result: Evaluation | PaperTables) -> str:
             "parts": outside.parts,
         }
     return json_text(document)
+
+
+def _variant(found: Variant) -> dict[str, Any]:
+    own = {name: getattr(found, name) for name in ("name", "auc", "gain", "metrics")}
+    return own | {name: getattr(found.forecast, name) for name in ("calibration", "decision_curve")}
 
 
 def cohort_summary(cohort: Cohort) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from plaquecp.evaluation.comparisons import Comparisons
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.paper import PaperTables
 from plaquecp.models.method import Method
-from plaquecp.report import external
+from plaquecp.report import external, study_text
 from plaquecp.report.patients import patients_methods
 from plaquecp.settings import Settings
 from plaquecp.version import __version__
@@ -51,13 +51,35 @@ def evaluation_methods(result: Evaluation, comparisons: Comparisons) -> str:
         "patient as a cluster.",
     ]
     if result.truth.cross_validated:
-        sentences.append("They were widened, since held-out patients help to predict each other.")
+        sentences.append(
+            "Those of areas, their differences and the shares called right were widened 1.45-fold, "
+            "since held-out patients help to predict each other."
+        )
     if baselines:
         names = "; ".join(
             name[0].lower() + name[1:] if name[1:2].islower() else name for name in baselines
         )
         sentences.append(f"The model was compared, on the same patients, with: {names}.")
-    return " ".join([*sentences, software()])
+    return " ".join([*sentences, *_further_fits(comparisons), software()])
+
+
+def _further_fits(comparisons: Comparisons) -> list[str]:
+    sentences = []
+    if most := comparisons.learned_from:
+        sentences.append(
+            f"Those were tested in three folds, each learned from up to {most:,} cases."
+        )
+    if comparisons.importance.groups:
+        sample = study_text.sample(comparisons)
+        sentences.append(f"Each group of predictors was tried alone and left out{sample}.")
+    sentences.append(
+        "Single predictors were screened by rank tests with patients as clusters, at 5% after "
+        "Bonferroni's correction, and ordered by forward selection."
+    )
+    if curve := comparisons.learning_curve:
+        sizes = _joined([f"{step.patients:,}" for step in curve.steps[:-1]])
+        sentences.append(f"A learning curve used random samples of {sizes} patients.")
+    return sentences
 
 
 def classifier_sentences(method: Method, procedure: str) -> list[str]:
@@ -136,7 +158,7 @@ def data_sentences(cohort: Cohort) -> list[str]:
     """The cases, how they were measured, and the predictors."""
     return [
         *_cases(cohort),
-        *_preparation(cohort),
+        *(_preparation(cohort) if cohort.predictors.features else ()),
         predictors_sentence(cohort.predictors, cohort.recipe is not None),
         *_choice(cohort.request),
     ]
@@ -230,7 +252,7 @@ def predictors_sentence(predictors: Predictors, ours: bool) -> str:
 
 def _choice(request: Request) -> list[str]:
     sentences = []
-    if request.features:
+    if request.features and request.features != ("none",):
         sentences.append(f"Features were chosen by the names {_joined(list(request.features))}.")
     if request.ignore:
         sentences.append(f"Columns named {_joined(list(request.ignore), 'or')} were not used.")

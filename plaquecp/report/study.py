@@ -9,8 +9,9 @@ from plaquecp.evaluation.comparisons import Comparisons
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.metrics import CONFIDENCES
 from plaquecp.evaluation.paper import PaperTables
-from plaquecp.report import external, table_one
+from plaquecp.report import external, study_text, table_one
 from plaquecp.report.charts import chart_url, drawing, forest
+from plaquecp.report.forecast import study_prevalence
 from plaquecp.report.methods import evaluation_methods, paper_methods
 from plaquecp.report.page import render
 from plaquecp.report.palette import BLUE, GRAY
@@ -31,6 +32,8 @@ def write_study_page(file: BinaryIO, result: Evaluation, comparisons: Comparison
         comparisons=comparisons,
         calls=calls.tolist(),
         external=external,
+        words=study_text,
+        prevalence=study_prevalence(result),
         charts={name: chart_url(chart) for name, chart in figures.items()},
         methods=evaluation_methods(result, comparisons),
     )

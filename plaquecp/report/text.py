@@ -10,6 +10,7 @@ from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.exams import firsts
 from plaquecp.cohort.names import counted, listed
 from plaquecp.cohort.predictors import Predictors
+from plaquecp.evaluation.comparisons import Comparisons
 from plaquecp.evaluation.confounders import Confounder
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.hazards import Circumstance
@@ -34,7 +35,7 @@ GRID_CAUTION = (
 _WIDTH = 100
 
 
-def evaluation_text(result: Evaluation) -> str:
+def evaluation_text(result: Evaluation, comparisons: Comparisons | None = None) -> str:
     cohort, method = result.cohort, result.method
     rivals = {method.name: result.metrics}
     if result.supervised:
@@ -46,6 +47,8 @@ def evaluation_text(result: Evaluation) -> str:
         f"Probabilities and predictive values\n{aligned(forecast_rows(result.forecast))}",
         paragraphs([study_prevalence(result)]),
     ]
+    if comparisons:
+        blocks.append(f"Comparison with other predictors\n{_comparisons(comparisons)}")
     if outside := result.external:
         table = aligned(external.side_by_side(outside))
         blocks.append(f"{external.side_by_side_title(outside)}\n{table}")
@@ -130,6 +133,8 @@ def model_text(model: TrainedModel) -> str:
 
 def _predictors_line(predictors: Predictors, by_family: bool) -> str:
     features, covariates = predictors.features, predictors.covariates
+    if not features:
+        return f"Predictors: {listed(c.name for c in covariates)}; no features"
     names = dict.fromkeys(f.partition("_")[0] for f in features) if by_family else features
     line = f"Predictors: {counted(len(features), 'feature')} ({listed(names, 12)})"
     return line + (f" and {listed(c.name for c in covariates)}" if covariates else "")
@@ -208,6 +213,15 @@ def _discrimination(rivals: dict[str, Discrimination] | dict[str, Metrics]) -> s
 
     columns = [cells(found) for found in rivals.values()]
     return aligned([["", *rivals], *([name, *(c[name] for c in columns)] for name in columns[0])])
+
+
+def _comparisons(comparisons: Comparisons) -> str:
+    rows = [["predictors", "AUC", "gain with all predictors", "certainty at 95%"]]
+    for place, each in enumerate(comparisons.variants):
+        gain = estimate_text(each.gain, "+.3f") if place else ""
+        certain = estimate_text(each.metrics.levels[0].certainty)
+        rows.append([each.name, estimate_text(each.auc, ".3f"), gain, certain])
+    return aligned(rows)
 
 
 def _levels(metrics: Metrics) -> str:

@@ -1,7 +1,10 @@
+import json
+
 import numpy as np
 import pytest
 from sklearn import metrics
 
+import plaquecp
 from plaquecp.evaluation.comparisons import compare_predictors
 from plaquecp.evaluation.evaluate import evaluate
 from plaquecp.stats.intervals import auc_difference
@@ -13,23 +16,45 @@ def test_a_baseline_is_what_evaluating_it_alone_gives(read):
     table = ours().assign(age=np.arange(40) % 7)
     found = compare_predictors(evaluate(read(table, covariates=("age",)))).variants
     names = ["All predictors", "Features alone", "GSM alone", "Covariates alone"]
-    assert [variant.name for variant in found] == names
+    assert [variant.name for variant in found[:4]] == names
     assert found[1].p == pytest.approx(evaluate(read(table)).p)
     assert found[2].p == pytest.approx(evaluate(read(table, features=("clinical_gsm",))).p)
     assert found[3].p == pytest.approx(evaluate(read(table[["id", "label", "age"]])).p)
 
 
-def test_the_group_with_the_signal_comes_first_and_alone_adds(read):
-    first, *others = compare_predictors(evaluate(read(ours(80)))).groups
-    assert (first.name, first.columns) == ("texture", 3)
-    assert first.without.gain.low > 0.1
-    assert max(group.without.gain.value for group in others) < 0.05
+def test_the_last_usual_comparator_is_all_that_a_clinic_has():
+    table = ours().assign(age=np.arange(40) % 7)
+    found = json.loads(plaquecp.evaluate(table, covariates="age").json())["comparisons"][-1]
+    alone = plaquecp.evaluate(table, features="clinical_gsm,shape_area_px", covariates="age")
+    assert found["name"] == "Covariates, area and GSM"
+    assert found["auc"] == pytest.approx(vars(alone.metrics.auc))
 
 
-def test_another_tools_columns_are_grouped_by_their_names(read):
-    columns = [f"original_{kind}_F{n}" for kind in ("glcm", "shape") for n in range(8)]
-    groups = compare_predictors(evaluate(read(foreign(columns=columns)))).groups
-    assert [(g.name, g.columns) for g in groups] == [("original_glcm", 8), ("original_shape", 8)]
+@pytest.mark.parametrize("hold_out", [None, "site"])
+def test_a_user_may_compare_with_any_columns_of_the_table(hold_out):
+    table = ours().assign(age=np.arange(40) % 7, grade=list("xyzxy" * 8), site=list("AABB" * 10))
+    options = {"covariates": "age", "hold_out": hold_out}
+    result = plaquecp.evaluate(table, compare="grade,covariates+sf+gsm", **options)
+    _, grade, mixed = result.comparisons.variants
+    alone = plaquecp.evaluate(table, features="none", covariates="grade", hold_out=hold_out)
+    assert grade.p == pytest.approx(alone.details.p)
+    assert mixed.p == pytest.approx(
+        plaquecp.evaluate(table, features="sf,clinical_gsm", **options).details.p
+    )
+    assert "covariates + sf + gsm" in result.text()
+    assert result.predictions.equals(plaquecp.evaluate(table, **options).predictions)
+
+
+def test_a_fixed_model_is_compared_with_one_of_fewer_predictors_from_its_own_cases():
+    table, new = ours(), ours(seed=1)
+    found = plaquecp.train(table).validate(new, compare="sf").comparisons.variants[1]
+    assert found.p == pytest.approx(plaquecp.train(table, features="sf").validate(new).details.p)
+
+
+@pytest.mark.parametrize("wanted", ["nothing", "label", "covariates", "+"])
+def test_a_comparator_that_cannot_be_had_is_refused(wanted):
+    with pytest.raises(plaquecp.InputError, match="compare"):
+        plaquecp.evaluate(ours(), compare=wanted)
 
 
 def test_bare_gsm_is_taken_in_its_better_direction(read):

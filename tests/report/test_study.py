@@ -26,9 +26,13 @@ def test_the_sample_study_has_the_commands_figures_and_every_baseline(
     assert (
         f"All predictors {area['value']:.2f} ({area['low']:.2f} to {area['high']:.2f})" in page.text
     )
-    for text in (page.text, *page.charts[:2]):
+    for text in (page.text, page.charts[0], *page.charts[2:4]):
         assert "GSM alone" in text and "Covariates alone" in text
-    assert "texture" in page.charts[2]
+    assert "texture" in page.charts[4]
+    fit, first = found["calibration"]["symptomatic"], found["importance"]["features"][0]
+    assert f"Brier score of {fit['brier']['value']:.3f}" in page.text
+    assert f"{first['direction']} in symptomatic {first['auc']['value']:.2f}" in page.text
+    assert f"From {found['learning_curve']['steps'][-2]['patients']} to 60 patients" in page.text
     assert all("Simulated data" in text for text in (page.text, *page.charts))
     assert "We analyzed 60 simulated cases of 60 patients" in page.text
     assert "not a medical device" in page.text
@@ -75,8 +79,8 @@ def test_three_classes_with_any_text_each_get_a_panel(report, save):
     table["label"] = [MARKUP, "_斑块", "$\x01^$"] * 20
     page, _ = report(save(table))
     assert MARKUP in page.text and MARKUP in page.charts[0]
-    assert "_斑块 (20)" in page.charts[1]
-    assert "$a$" in page.charts[2]
+    assert "_斑块 (20)" in page.charts[3]
+    assert "$a$" in page.charts[4]
     assert page.is_inert
 
 
