@@ -24,7 +24,7 @@ def training_notes(predictor: Procedure, classes: np.ndarray) -> list[str]:
     for name, size, least in zip(names, peers.patients, peers.smallest_p, strict=False):
         if size < _NEEDED:
             notes.append(
-                f"{name} has {size} of the {_NEEDED} cases to rank against that it needs "
+                f"{name} has {size} of the {_NEEDED} patients to rank against that it needs "
                 f"before {excluded} at 95% confidence."
             )
         elif least > 1 / (_NEEDED + 1):

@@ -7,7 +7,7 @@ not ranked among. The others and the new case stay exchangeable, and each kernel
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,7 @@ _PARTS = 5
 _PLENTY = 80
 """A class with fewer patients than this cannot spare any from its ranking."""
 _LEAST_REFERENCE = 64
-"""Patients. Fewer give so coarse a picture of the features that it costs certainty."""
+"""The mean of its patients and its plaques. Fewer give too coarse a picture of the features."""
 _VALUES_AT_ONCE = 32_000
 """Residuals per regression. So many stay in the cache."""
 
@@ -79,12 +79,12 @@ class Updated(Procedure):
             tested = waiting.copy() if reference is None else waiting & ~reference
             waiting &= ~tested
             for depth in np.unique(cases.pictures[tested]):
-                plaques = order[(tested & (cases.pictures == depth))[order]]
+                wanted = (tested & (cases.pictures == depth))[order]
                 kernels, _ = self._kernels(cases.features(order, depth), reference)
-                trials = self._rejoined(kernels, self._y, self._starts, np.isin(order, plaques))
-                for some in np.split(plaques, range(self._at_once, len(plaques), self._at_once)):
-                    residuals = np.array(list(islice(trials, len(some))))
-                    answers[:, some] = self._answers(residuals, peers, cases.patient[some])
+                for members, residuals in self._rejoined(kernels, self._y, self._starts, wanted):
+                    plaques, kept = order[members], wanted[members]
+                    found = self._answers(residuals, peers, cases.patient[plaques])
+                    answers[:, plaques[kept]] = found[:, kept]
         return answers
 
     @cached_property
@@ -97,10 +97,12 @@ class Updated(Procedure):
         scarce = everyone.members[:, everyone.patients < _PLENTY].any(axis=1)
         splits: list[tuple[np.ndarray, np.ndarray | None]] = []
         for part in (0, 1):
-            drawn = (cases.tickets % _PARTS == part)[cases.patient]
+            # Rows outside the calibration may be unlike new ones, and so make a poor reference.
+            drawn = self.calibration & (cases.tickets % _PARTS == part)[cases.patient]
             ranked = self.calibration & (scarce | ~drawn)
             reference = drawn & ~np.isin(cases.patient, cases.patient[ranked])
-            if not self.measure.steady or len(set(cases.patient[reference])) < _LEAST_REFERENCE:
+            size = (len(np.unique(cases.patient[reference])) + reference.sum()) / 2
+            if not self.measure.steady or size < _LEAST_REFERENCE:
                 return [(self.calibration, None)]
             splits.append((ranked, reference))
         return splits
@@ -130,24 +132,25 @@ class Updated(Procedure):
         """The answer for one new plaque, with everything fitted anew on the bag that it joins."""
         kernels, _ = self._kernels(np.vstack([known, row]), None)
         y, starts = np.append(self._y, 0), np.append(self._starts, len(known) + 1)
-        (residuals,) = self._rejoined(kernels, y, starts, np.arange(len(y)) == len(known))
-        return self._answers(np.delete(residuals, -2, axis=1)[None], self.peers, np.array([NEW]))
+        ((_, residuals),) = self._rejoined(kernels, y, starts, np.arange(len(y)) == len(known))
+        return self._answers(np.delete(residuals, -2, axis=2), self.peers, np.array([NEW]))
 
     def _rejoined(
         self, kernels: Kernels, y: np.ndarray, starts: np.ndarray, wanted: np.ndarray
-    ) -> Iterator[np.ndarray]:
-        """For each `wanted` plaque, the residuals if it were the only one of its patient."""
-        tested = np.logical_or.reduceat(wanted, starts[:-1])
-        needed, targets = np.flatnonzero(tested.repeat(np.diff(starts))), self._codes[y]
-        fits, rows = [], np.empty((kernels.count, len(needed), len(y)))
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The plaques of the patients with a `wanted` one, in batches, with their `rejoined`."""
+        patient = np.arange(len(starts) - 1).repeat(np.diff(starts))
+        members, targets = np.flatnonzero(np.isin(patient, patient[wanted])), self._codes[y]
+        fits, rows = [], np.empty((len(members), kernels.count, len(y)))
         for number, model in enumerate(kernels.regressions()):
             fits.append((model.dual(targets), model.blocks(starts)))
-            rows[number] = model.rows(needed)
-        residuals, done = Residuals(starts, targets, *lanes(fits)), 0
-        for start, stop in zip(starts[:-1][tested], starts[1:][tested], strict=True):
-            run, own_rows = slice(start, stop), rows[:, done : done + stop - start]
-            done += stop - start
-            yield from residuals.rejoined(run, own_rows, self._codes)[wanted[run]]
+            rows[:, number] = model.rows(members)
+        residuals = Residuals(starts, targets, *lanes(fits))
+        batches = np.searchsorted(members, starts[patient[members]]) // self._at_once
+        for start, stop in pairwise(runs(batches)):
+            batch = members[start:stop]
+            patients = np.unique(patient[batch])
+            yield batch, residuals.rejoined(patients, rows[start:stop], self._codes)
 
     def _answers(self, residuals: np.ndarray, peers: Peers, patients: np.ndarray) -> np.ndarray:
         """Stack the regressions of each trial, and rank its last case, which is of `patients`."""

@@ -41,29 +41,25 @@ class Residuals:
         `weights` (cases x new cases x regressions) and `variances` are `KernelRidge.border`'s.
         The result is new cases x codes x cases x targets x regressions, the new case last.
         """
-        vectors = np.concatenate([self.duals, weights], axis=1)
-        _solve_blocks(self.blocks.copy(), self.starts, vectors)
-        predictions = self.targets.T @ weights.reshape(len(weights), -1)
-        errors = codes[:, :, None] - predictions
-        errors = errors.reshape(*codes.shape, *variances.shape)
-        residuals = np.empty((len(variances), len(codes), len(weights) + 1, *self.duals.shape[1:]))
-        _join(self.starts, vectors, weights, variances, errors, residuals)
+        residuals = self._blank(len(variances), codes)
+        blocks = self.blocks.copy()
+        _join(self.starts, self.targets, self.duals, blocks, weights, variances, codes, residuals)
         return residuals
 
-    def rejoined(self, run: slice, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        """As `joined`, if the patient with the cases `run` left and came back with one of them.
+    def rejoined(self, patients: np.ndarray, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """As `joined`, if each of `patients` in turn left and came back with one of its cases.
 
-        `rows` are those cases' rows of P (regressions x run x cases). The residuals of the
+        `rows` are those cases' rows of P (cases x regressions x all cases). The residuals of the
         patient who left are 0.
         """
-        inverse = np.linalg.inv(rows[:, :, run] + _LEAST_PIVOT * np.eye(rows.shape[1]))
-        weights = np.ascontiguousarray((-inverse @ rows).T)
-        weights[run] = 0
-        duals, blocks = self.duals.copy(), self.blocks.copy()
-        _leave(self.starts, weights, np.ascontiguousarray(rows.T), self.duals[run], duals, blocks)
-        duals[run] = 0
-        variances = np.ascontiguousarray(inverse.diagonal(axis1=1, axis2=2).T)
-        return Residuals(self.starts, self.targets, duals, blocks).joined(weights, variances, codes)
+        residuals = self._blank(len(rows), codes)
+        _rejoin(
+            self.starts, self.targets, self.duals, self.blocks, patients, rows, codes, residuals
+        )
+        return residuals
+
+    def _blank(self, cases: int, codes: np.ndarray) -> np.ndarray:
+        return np.empty((cases, len(codes), len(self.duals) + 1, *self.duals.shape[1:]))
 
 
 def lanes(results: Iterable[tuple[np.ndarray, ...]]) -> list[np.ndarray]:
@@ -101,48 +97,32 @@ def _solve_blocks(blocks: np.ndarray, starts: np.ndarray, vectors: np.ndarray) -
 
 
 @kernel
-def _leave(
-    starts: np.ndarray,
-    weights: np.ndarray,
-    rows: np.ndarray,
-    leaving: np.ndarray,
-    duals: np.ndarray,
-    blocks: np.ndarray,
-) -> None:
-    """Update `duals` and `blocks` for the loss of some cases, whose dual weights are `leaving`."""
-    lanes, entry = blocks.shape[1], 0
-    for patient in range(len(starts) - 1):
-        for i in range(starts[patient], starts[patient + 1]):
-            for case in range(len(leaving)):
-                for target in range(duals.shape[1]):
-                    for k in range(lanes):
-                        duals[i, target, k] += weights[i, case, k] * leaving[case, target, k]
-            for j in range(starts[patient], starts[patient + 1]):
-                for case in range(len(leaving)):
-                    for k in range(lanes):
-                        blocks[entry, k] += weights[i, case, k] * rows[j, case, k]
-                entry += 1
-
-
-@kernel
 def _join(
     starts: np.ndarray,
-    solved: np.ndarray,
+    targets: np.ndarray,
+    duals: np.ndarray,
+    blocks: np.ndarray,
     weights: np.ndarray,
     variances: np.ndarray,
-    errors: np.ndarray,
+    codes: np.ndarray,
     residuals: np.ndarray,
 ) -> None:
     """Sherman and Morrison's formula in each block: r - v (e + u'r) / (s + u'v).
 
-    u is the new case's weights, s its variance and e its error. `solved` holds the residuals r so
-    far, and then v, which is u divided by the block.
+    u is the new case's weights, s its variance and e its error. r is the residuals so far, and v
+    is u divided by the block. `blocks` is used up.
     """
-    codes, targets, cases, lanes = errors.shape
-    ur, uv = np.empty(lanes), np.empty(lanes)
-    for case in range(cases):
-        v = targets + case
-        for target in range(targets):
+    solved = np.concatenate((duals, weights), axis=1)
+    _solve_blocks(blocks, starts, solved)
+    lanes = duals.shape[2]
+    predicted, ur, uv = np.empty(lanes), np.empty(lanes), np.empty(lanes)
+    for case in range(len(variances)):
+        v = targets.shape[1] + case
+        for target in range(targets.shape[1]):
+            predicted[:] = 0
+            for i in range(len(targets)):
+                for k in range(lanes):
+                    predicted[k] += weights[i, case, k] * targets[i, target]
             for patient in range(len(starts) - 1):
                 for k in range(lanes):
                     ur[k], uv[k] = 0.0, variances[case, k]
@@ -151,11 +131,69 @@ def _join(
                         ur[k] += weights[i, case, k] * solved[i, target, k]
                         uv[k] += weights[i, case, k] * solved[i, v, k]
                 for i in range(starts[patient], starts[patient + 1]):
-                    for code in range(codes):
+                    for code in range(len(codes)):
                         for k in range(lanes):
-                            step = (errors[code, target, case, k] + ur[k]) / uv[k]
+                            step = (codes[code, target] - predicted[k] + ur[k]) / uv[k]
                             change = solved[i, v, k] * step
                             residuals[case, code, i, target, k] = solved[i, target, k] - change
-            for code in range(codes):
+            for code in range(len(codes)):
                 for k in range(lanes):
-                    residuals[case, code, -1, target, k] = errors[code, target, case, k]
+                    residuals[case, code, -1, target, k] = codes[code, target] - predicted[k]
+
+
+@kernel
+def _rejoin(
+    starts: np.ndarray,
+    targets: np.ndarray,
+    duals: np.ndarray,
+    blocks: np.ndarray,
+    patients: np.ndarray,
+    rows: np.ndarray,
+    codes: np.ndarray,
+    residuals: np.ndarray,
+) -> None:
+    """Take each patient out of P, and then join each of its cases as a new one."""
+    lanes, done = duals.shape[2], 0
+    for patient in patients:
+        first, size = starts[patient], starts[patient + 1] - starts[patient]
+        own = np.ascontiguousarray(rows[done : done + size].transpose(2, 0, 1))
+        weights, variances = _as_new(own, first)
+        kept_duals, kept_blocks, entry = duals.copy(), blocks.copy(), 0
+        for other in range(len(starts) - 1):
+            for i in range(starts[other], starts[other + 1]):
+                for case in range(size):
+                    for target in range(duals.shape[1]):
+                        for k in range(lanes):
+                            lost = weights[i, case, k] * duals[first + case, target, k]
+                            kept_duals[i, target, k] += lost
+                for j in range(starts[other], starts[other + 1]):
+                    for case in range(size):
+                        for k in range(lanes):
+                            kept_blocks[entry, k] += weights[i, case, k] * own[j, case, k]
+                    entry += 1
+        kept_duals[first : first + size] = 0
+        out = residuals[done : done + size]
+        _join(starts, targets, kept_duals, kept_blocks, weights, variances, codes, out)
+        done += size
+
+
+@kernel
+def _as_new(own: np.ndarray, first: int) -> tuple[np.ndarray, np.ndarray]:
+    """`KernelRidge.border` for a patient's cases, from their columns of P and the first's place."""
+    _, size, lanes = own.shape
+    inverse = np.zeros((size, size, lanes))
+    for case in range(size):
+        inverse[case, case, :] = 1
+    block = own[first : first + size].copy().reshape(size * size, lanes)
+    _solve_blocks(block, np.array([0, size]), inverse)
+    weights, variances = np.zeros(own.shape), np.empty((size, lanes))
+    for i in range(len(own)):
+        for case in range(size):
+            for other in range(size):
+                for k in range(lanes):
+                    weights[i, case, k] -= inverse[case, other, k] * own[i, other, k]
+    weights[first : first + size] = 0
+    for case in range(size):
+        for k in range(lanes):
+            variances[case, k] = inverse[case, case, k]
+    return weights, variances
