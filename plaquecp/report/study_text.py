@@ -1,9 +1,9 @@
 """The findings of comparisons in words, for the study page and its methods."""
 
+from plaquecp.api.measures import MEASURES, family_title, measure_of
 from plaquecp.cohort.predictors import family_of
 from plaquecp.evaluation.comparisons import Comparisons
 from plaquecp.evaluation.learning import LearningCurve
-from plaquecp.report.measures import MEASURES, family_title, measure_of
 from plaquecp.report.page import number
 from plaquecp.stats.intervals import Estimate
 
