@@ -13,11 +13,11 @@ from plaquecp.errors import InputError
 
 
 @contextmanager
-def replacing(path: str | Path) -> Iterator[BinaryIO]:
+def replacing(path: str | Path, sync: bool = True) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` only if the block ends without an error.
 
     A link is followed and an earlier file's permissions are kept. A device or a pipe cannot be
-    replaced, so it is written to directly.
+    replaced, so it is written to directly. Without `sync`, a power cut may still lose the file.
     """
     path = Path(path)
     if path.is_dir():
@@ -25,7 +25,7 @@ def replacing(path: str | Path) -> Iterator[BinaryIO]:
     if not path.parent.is_dir():
         raise InputError(f"{path}: there is no folder {path.parent}; make it first.")
     try:
-        with _opened_stream(path) if is_stream(path) else _draft(path) as file:
+        with _opened_stream(path) if is_stream(path) else _draft(path, sync) as file:
             yield file
     except OSError as error:
         error.filename = error.filename or str(path)
@@ -61,7 +61,7 @@ def _opened_stream(path: Path) -> BinaryIO:
 
 
 @contextmanager
-def _draft(path: Path) -> Iterator[BinaryIO]:
+def _draft(path: Path, sync: bool) -> Iterator[BinaryIO]:
     target = Path(os.path.realpath(path))
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
@@ -74,8 +74,9 @@ def _draft(path: Path) -> Iterator[BinaryIO]:
                 if hasattr(os, "chown"):
                     os.chown(draft, -1, earlier.st_gid)
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
         if error.filename == str(draft):

@@ -137,7 +137,7 @@ class CasePages:
             words = worded(answer, model, confidence)
             entry = Entry(names[place], facts.about, answer, words, subject(answer, model))
             portrait = self._spool[place] if len(self._spool) else Portrait()
-            with replacing(folder / entry.page) as file:
+            with replacing(folder / entry.page, sync=False) as file:
                 render(file, "case", **shared, **self._page(entry, facts, portrait))
             entries.append(entry)
             simulated |= facts.simulated

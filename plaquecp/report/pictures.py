@@ -130,7 +130,7 @@ class _Frame:
 
 def _url(image: Image.Image) -> str:
     file, kind = io.BytesIO(), "png" if image.mode == "P" else "jpeg"
-    image.save(file, kind, quality=75, subsampling=0, compress_level=3)
+    image.save(file, kind, quality=75, subsampling=0, compress_level=1)
     return data_url(file.getvalue(), kind)
 
 

@@ -64,7 +64,12 @@ class Spectrum:
     step: float
     unit: str
 
-    @property
+    def points(self, curve: np.ndarray) -> str:
+        """For an SVG line in a box that is 1,000 high."""
+        heights = (1000 - 1000 * curve / self.top).round().astype(int).tolist()
+        return " ".join([f"{step},{height}" for step, height in enumerate(heights)])
+
+    @cached_property
     def top(self) -> float:
         return math.ceil(20 * max(curve.max() for curve in (self.own, *self.means)) or 1) / 20
 
