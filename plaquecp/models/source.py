@@ -86,26 +86,35 @@ class Source:
                 own = judged & (sites == site)
                 check = self._together(values[own], patients[own])
                 by_site[site] = whole if check.kind == "unchecked" else check
-        return [
-            found.get(row) or (by_site[site] if batch[row] else Check("skipped"))
-            for row, site in enumerate(sites.tolist())
-        ]
+        checks = []
+        for row, site in enumerate(sites.tolist()):
+            check = by_site[site] if batch[row] else Check("skipped")
+            # Where even the nearer cases differ, their source explains the far ones too.
+            explained = check.voids_promise and not outnumbered
+            checks.append(check if explained else found.get(row, check))
+        return checks
 
     def _far(self, values: np.ndarray) -> dict[int, Check]:
         """The rows that lie far outside the training cases."""
-        beyond = np.fmax(values - self._greatest, self._least - values)
-        span = self._greatest - self._least
-        alone = self._covariate & (span > 0) & (beyond > _RANGES * span)
+        beyond = self._beyond(values)
+        alone = self._covariate & (beyond > _RANGES)
         deviations, together = np.zeros(values.shape), np.zeros(len(values), bool)
         for columns, spread in self._spreads:
             deviations[:, columns] = own = spread.deviations(values[:, columns])
             alone[:, columns] |= spread.far_alone(own) & (beyond[:, columns] > 0)
             together |= spread.far_together(own) & (beyond[:, columns] > 0).any(axis=1)
+        notable = np.where(alone.any(axis=1), 3, 2)
         deviations[alone & self._covariate] = np.inf
         return {
-            row: Check("far outside", self._differences(values[row], deviations[row], 3))
+            row: Check("far outside", self._differences(values[row], deviations[row], notable[row]))
             for row in np.flatnonzero(alone.any(axis=1) | together).tolist()
         }
+
+    def _beyond(self, values: np.ndarray) -> np.ndarray:
+        """How far values lie beyond the training range, in lengths of it; else 0."""
+        gaps = np.fmax(np.fmax(values - self._greatest, self._least - values), 0)
+        span = self._greatest - self._least
+        return np.divide(gaps, span, out=np.zeros(gaps.shape), where=span > 0)
 
     def _together(self, values: np.ndarray, patients: np.ndarray) -> Check:
         if len(self._known) < _FEWEST_KNOWN:
@@ -136,10 +145,13 @@ class Source:
                 traits[self._names.index(shown)] = trait
         order = np.argsort(-sizes, kind="stable").tolist()
         plain = [c for c in order if sizes[c] >= notable and (c in traits or self._covariate[c])]
+        if (beyond := self._beyond(values) * (sizes >= notable)).any():
+            sizes = beyond
+        largest = [c for c in np.argsort(-sizes)[:2].tolist() if sizes[c] > sizes.max() / 2]
         ends = values, self._median, self._least, self._greatest
         return tuple(
             Difference(self._names[c], *(float(end[c]) for end in ends), trait=traits.get(c, ""))
-            for c in plain[:3] or [c for c in order[:2] if sizes[c] > sizes.max() / 2]
+            for c in plain[:3] or largest
         )
 
     @cached_property

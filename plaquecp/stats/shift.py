@@ -4,10 +4,10 @@ import numpy as np
 from scipy.optimize import nnls
 from scipy.special import ndtri
 
-LEVEL = 0.005
+LEVEL = 0.002
 """The chance of a false alarm."""
 
-_SHUFFLES = 999
+_SHUFFLES = 1998
 _AT_ONCE = 111
 _SMALLEST_CLASS = 5
 """Fewer rows have too few orders to reach `LEVEL`, so they join the largest class."""
