@@ -33,6 +33,7 @@ from plaquecp.evaluation.risk import validate_risks
 from plaquecp.io.atomic import replacing
 from plaquecp.io.tables.sheets import TableSource
 from plaquecp.models.answers import Answer, answers_frame, risks_frame
+from plaquecp.models.local import calibrated
 from plaquecp.models.model import TrainedModel
 from plaquecp.models.model_file import read_model, write_model
 from plaquecp.pipeline.batch import rows_by_case
@@ -213,6 +214,50 @@ class Model(Shown):
         return result
 
     @public_call()
+    @with_options(study_options, ScanOptions, without=LEARNING)
+    def calibrate(
+        self, cases: "TableSource | Sources", *, output: str | Path | None = None, **options: Any
+    ) -> "Model":
+        """Make a model whose guarantee holds at another site, from some of its labeled cases.
+
+        New cases are then ranked among these. This model's cases are still learned from, as far
+        as that helps. A model with a horizon gets the site's own scale and level of risk.
+
+        Parameters
+        ----------
+        cases : DataFrame, path or list of paths
+            A feature table; or folders, scans or case lists. Answers at 95% confidence need at
+            least 19 patients of each class.
+        output : path, optional
+            Also save the new model to this file.
+
+        Returns
+        -------
+        Model
+
+        Examples
+        --------
+        >>> import plaquecp
+        >>> model = plaquecp.train(plaquecp.extract("sample_images/", families="sf"))
+        >>> local = model.calibrate("sample_other_site/labeled/")
+        >>> set(local.predict("sample_other_site/new/").source_check)
+        {'passed'}
+        """
+        from plaquecp.report.local import local_lines
+        from plaquecp.report.text import cohort_lines
+
+        output = checked_output(output, "model", _inputs(cases, options.get("labels")))
+        earlier = self.trained.at(class_prevalence(options.get("prevalence")))
+        cohort = self._cohort(cases, options, output, with_seen=True)
+        model = Model(calibrated(earlier, cohort))
+        log.info("%s", spelled("\n".join(cohort_lines(cohort, earlier.method))))
+        tell(local_lines(model.trained))
+        if output:
+            model.save(output)
+            log.info("Wrote %s. It holds the features of both sites.", spelled(str(output)))
+        return model
+
+    @public_call()
     def save(self, path: str | Path) -> None:
         """Write the model file, which `load_model` and the commands read."""
         checked_output(path, "model", [])
@@ -239,7 +284,11 @@ class Model(Shown):
         return answers_frame(answers, self.classes, positive, scored=scored)
 
     def _cohort(
-        self, cases: "TableSource | Sources", options: dict[str, Any], output: Path | None
+        self,
+        cases: "TableSource | Sources",
+        options: dict[str, Any],
+        output: Path | None,
+        with_seen: bool = False,
     ) -> Cohort:
         """Labeled cases from elsewhere, read as `predict` reads them."""
         from plaquecp.report.text import cohort_notes
@@ -252,7 +301,7 @@ class Model(Shown):
             named = {**self.trained.columns, **request.columns}
             cases = with_listed_columns(cases, role_columns(named))
         table = new_cases(self.trained, cases, request.labels, scans, output)
-        cohort = self.trained.cohort(table, request)
+        cohort = self.trained.cohort(table, request, with_seen)
         check_follow_up(cohort, self.trained)
         if self.trained.simulated:
             tell(["The model was trained on simulated scans."])

@@ -30,6 +30,7 @@ from plaquecp.io.tables.sheets import TableSource
 from plaquecp.models.method import Method
 from plaquecp.models.model import TrainedModel
 from plaquecp.report import text
+from plaquecp.report.local import site_lines
 
 
 @public_call()
@@ -96,9 +97,11 @@ def evaluate(
             "--protocol paper runs its own methods on its own features, so it takes no --method, "
             "--set, --covariates, --prevalence or --predictions."
         )
-    predictions = checked_output(predictions, "table", [table, request.labels])
-    table_one = checked_output(table_one, "table", [table, request.labels], predictions)
-    with opened(checked_output(report, "page", [table, request.labels])) as page:
+    predictions = checked_output(predictions, "table", [table, request.labels, request.stable])
+    table_one = checked_output(
+        table_one, "table", [table, request.labels, request.stable], predictions
+    )
+    with opened(checked_output(report, "page", [table, request.labels, request.stable])) as page:
         cohort = _cohort(table, request)
         result: Result | RiskResult | PaperResult
         if protocol == "paper":
@@ -118,13 +121,18 @@ def evaluate(
 
 @public_call()
 @with_options(study_options)
-def train(table: TableSource, *, output: str | Path | None = None, **options: Any) -> Model:
+def train(
+    table: TableSource, *, by_site: bool = False, output: str | Path | None = None, **options: Any
+) -> Model:
     """Make a model of a labeled table. It holds the training features, but no ids or paths.
 
     Parameters
     ----------
     table : DataFrame or path
         A feature table, from `extract` or from any other tool.
+    by_site : bool
+        Give each site of the site column a guarantee of its own, as `Model.calibrate` would.
+        New cases must then name their site.
     output : path, optional
         Also save the model to this file.
 
@@ -140,9 +148,14 @@ def train(table: TableSource, *, output: str | Path | None = None, **options: An
     """
     request, given = study_options(**options)
     method = Method(**given)
-    output = checked_output(output, "model", [table, request.labels])
+    output = checked_output(output, "model", [table, request.labels, request.stable])
     cohort = _cohort(table, request)
-    model = Model(TrainedModel.train(cohort, method))
+    if by_site and cohort.horizon:
+        raise InputError("--by-site takes no --horizon. Give each site `plaquecp calibrate`.")
+    if by_site and "site" in request.columns:
+        cohort = replace(cohort, columns={**cohort.columns, "site": request.columns["site"]})
+    model = Model(TrainedModel.train(cohort, method, by_site))
+    tell(site_lines(model.trained, cohort))
     lines = [*text.cohort_lines(cohort, method), *text.method_lines(model.trained)]
     if cohort.horizon:
         warnings = text.circumstance_lines([c for c in hazards.circumstances(cohort) if c.suspect])
@@ -229,7 +242,7 @@ def _with_named_columns(table: TableSource, request: Request) -> TableSource:
     """A DataFrame from `extract` takes what it lacks from its case list."""
     if request.labels is not None:
         return table
-    wanted = [*request.covariates, *role_columns(request.columns), request.hold_out]
+    wanted = [*request.covariates, *role_columns(request.columns), request.hold_out, "site"]
     return with_listed_columns(table, filter(None, wanted))
 
 

@@ -19,7 +19,7 @@ from plaquecp.version import __version__
 
 COMMANDS = (
     *("annotate", "extract", "review", "evaluate", "train", "predict"),
-    *("validate", "agreement"),
+    *("validate", "calibrate", "agreement"),
 )
 
 

@@ -13,10 +13,13 @@ from plaquecp.cli.study_options import Table, study_options
 def command(
     table: Table,
     *,
+    by_site: Annotated[
+        bool, Option("--by-site", help="Give each site of the site column a guarantee of its own.")
+    ] = False,
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The file to write.")],
     **options: Any,
 ) -> None:
     """Make a model of a labeled table. It holds the training features, but no ids or paths."""
     from plaquecp.api.study import train
 
-    train(table, output=output, **options)
+    train(table, by_site=by_site, output=output, **options)
