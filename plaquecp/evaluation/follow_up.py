@@ -9,6 +9,8 @@ from scipy.stats import rankdata
 
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.exams import firsts
+from plaquecp.cohort.follow_up import FollowUp
+from plaquecp.cohort.names import listed
 from plaquecp.errors import InputError
 from plaquecp.evaluation.metrics import leads
 from plaquecp.models.method import Method
@@ -19,11 +21,17 @@ from plaquecp.stats.survival import Outcomes, weighted_auc
 SIGNIFICANT = 0.02
 """Of a two-sided test. Only one side can explain a result, so 1% of sound studies are refused."""
 _SMALLEST_AUC = 0.53
+_COPY, _FEWEST_TIMES = 0.95, 15
+"""A rank correlation that no measurement reaches with the follow-up, among so many times."""
 
 
 def check_follow_up(cohort: Cohort, model: TrainedModel | None = None) -> None:
     """Refuse labels that the model, by default one of the cohort, tells by length of follow-up."""
-    if not (follow_up := cohort.follow_up) or follow_up.horizon:
+    if not (follow_up := cohort.follow_up):
+        return
+    if model is None:
+        _refuse_copies(cohort, follow_up)
+    if follow_up.horizon:
         return
     spans, place = follow_up.times, cohort.classes.index(follow_up.event_free)
     kept, known = cohort.labels == place, ~np.isnan(spans)
@@ -52,6 +60,22 @@ def check_follow_up(cohort: Cohort, model: TrainedModel | None = None) -> None:
             f"would give an AUC of about {explained:.2f} if everyone had the same hazard. Add "
             f"--horizon T for the risk by time T, in the unit of {column}; that allows for it. If "
             "the labels were known at the scan, add --follow-up-column none."
+        )
+
+
+def _refuse_copies(cohort: Cohort, follow_up: FollowUp) -> None:
+    """Stop at a predictor that is the follow-up under another name, or in another unit."""
+    known = cohort.labeled & ~np.isnan(follow_up.times)
+    if len(np.unique(follow_up.times[known])) < _FEWEST_TIMES:
+        return
+    ranks = rankdata(cohort.means[known], axis=0, nan_policy="omit")
+    ranks = np.nan_to_num(ranks - ((~np.isnan(ranks)).sum(axis=0) + 1) / 2)
+    times = rankdata(follow_up.times[known]) - (known.sum() + 1) / 2
+    alike = np.abs(times @ ranks) > _COPY * np.linalg.norm(times) * np.linalg.norm(ranks, axis=0)
+    if copies := np.array(cohort.predictors.columns)[alike].tolist():
+        raise InputError(
+            f"{cohort.source}: {listed(copies)} all but repeats {follow_up.column}, which was not "
+            "known at the scan. Leave it out with --ignore, or drop it from --covariates."
         )
 
 

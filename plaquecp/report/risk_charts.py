@@ -58,7 +58,7 @@ def _kaplan_meier(result: RiskEvaluation) -> Figure:
         unit = f"{horizon.unit.capitalize()}s" if horizon.unit else "Time"
         limits = -0.03 * end, 1.03 * end
         axes.set(xlim=limits, xticks=ticks, xlabel=f"{unit} since the scan", ylim=(0, None))
-        axes.set_ylabel(f"Had the event ({label(result.horizon.event, 24)})")
+        axes.set_ylabel(f"Observed risk of {label(result.horizon.event, 24)}")
         table.set_yticks(range(len(shown)), [THIRDS[place].capitalize() for place in shown])
         table.set(xlim=limits, xticks=[], ylim=(len(shown) - 0.5, -0.5), title="Number at risk")
         table.tick_params(length=0)

@@ -21,9 +21,12 @@ class Outcomes:
     events: np.ndarray
     patients: np.ndarray
     horizon: float
+    strata: np.ndarray | None = None
+    """With these, C and the AUC compare only cases of one stratum."""
 
     def __getitem__(self, cases: np.ndarray) -> "Outcomes":
-        return Outcomes(self.times[cases], self.events[cases], self.patients[cases], self.horizon)
+        own = self.times[cases], self.events[cases], self.patients[cases]
+        return Outcomes(*own, self.horizon, None if self.strata is None else self.strata[cases])
 
     @cached_property
     def ill(self) -> np.ndarray:
@@ -86,12 +89,22 @@ class Outcomes:
     def concordance(self, risks: np.ndarray) -> float:
         """Harrell's C: of the pairs whose order is known, the share that `risks` gets right."""
         order = np.lexsort((self.events, -self.times))
-        ranks = np.unique(risks, return_inverse=True)[1]
-        return _concordance(self.times[order], self.events[order], ranks[order])
+        right, pairs = 0.0, 0.0
+        for members in self._members():
+            own = order[members[order]]
+            ranks = np.unique(risks[own], return_inverse=True)[1]
+            found = _concordance(self.times[own], self.events[own], ranks)
+            right, pairs = right + found[0], pairs + found[1]
+        return right / pairs if pairs else np.nan
 
     def auc(self, risks: np.ndarray) -> float:
         """How often a case with the event by the horizon has a higher risk than one without."""
-        return weighted_auc(risks, self.weights() * self.ill, self.well)
+        ill, right, pairs = self.weights() * self.ill, 0.0, 0.0
+        for own in self._members():
+            if (count := ill[own].sum() * self.well[own].sum()) > 0:
+                right += count * weighted_auc(risks[own], ill[own], self.well[own])
+                pairs += count
+        return float(right / pairs) if pairs else np.nan
 
     def brier(self, risks: np.ndarray) -> float:
         """The mean squared error of risks by the horizon."""
@@ -123,6 +136,11 @@ class Outcomes:
             for value, column in zip(values, spread.T, strict=True)
         ]
 
+    def _members(self) -> list[np.ndarray]:
+        if self.strata is None:
+            return [np.ones(len(self.times), bool)]
+        return [self.strata == each for each in np.unique(self.strata)]
+
 
 def weighted_auc(scores: np.ndarray, positive: np.ndarray, negative: np.ndarray) -> float:
     """The AUC where each case counts so much as a positive, and so much as a negative."""
@@ -133,9 +151,11 @@ def weighted_auc(scores: np.ndarray, positive: np.ndarray, negative: np.ndarray)
 
 
 @kernel
-def _concordance(times: np.ndarray, events: np.ndarray, ranks: np.ndarray) -> float:
-    """Cases come by falling time, the censored first. A Fenwick tree counts those that outlasted
-    the current case, by rank."""
+def _concordance(times: np.ndarray, events: np.ndarray, ranks: np.ndarray) -> tuple[float, float]:
+    """The pairs in the right order, and all pairs. Cases come by falling time, the censored first.
+
+    A Fenwick tree counts those that outlasted the current case, by rank.
+    """
     tree = np.zeros(len(ranks) + 2)
     counted, right, pairs = 0, 0.0, 0.0
     for case in range(len(times)):
@@ -152,4 +172,4 @@ def _concordance(times: np.ndarray, events: np.ndarray, ranks: np.ndarray) -> fl
             while node > 0:
                 right += tree[node] / 2
                 node -= node & -node
-    return right / pairs if pairs else np.nan
+    return right, pairs

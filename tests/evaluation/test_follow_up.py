@@ -69,3 +69,17 @@ def test_extract_keeps_a_case_lists_follow_up_with_its_unit(samples, save):
     found = plaquecp.evaluate(table, horizon=36)
     assert found.predictions.follow_up.tolist() == cases.months_to_stroke.tolist()
     assert "Risk by 36 months" in found.text()
+
+
+@pytest.mark.parametrize("horizon", [None, 36])
+def test_a_feature_that_repeats_the_follow_up_is_refused(horizon):
+    table = followed()[0]
+    with pytest.raises(plaquecp.InputError, match="x5 all but repeats follow_up_months"):
+        plaquecp.train(table.assign(x5=(table.follow_up_months * 30.4).round()), horizon=horizon)
+
+
+def test_a_column_that_flags_the_censored_is_not_taken_for_the_event():
+    table = followed()[0]
+    table = table.assign(censored=(table.pop("label") == "none") * 1)
+    with pytest.raises(plaquecp.InputError, match="which of 0, 1 is the event"):
+        plaquecp.train(table, horizon=36, label_column="censored")

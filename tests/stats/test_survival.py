@@ -66,3 +66,9 @@ def test_a_repeated_or_separating_column_has_no_hazard_ratio():
     assert np.isnan(repeat.value)
     spared = ~outcomes.events & (x > 0)
     assert np.isnan(log_hazard_ratios(spared[:, None] * 1.0, outcomes)[0].value)
+
+
+def test_strata_keep_cases_from_being_compared_across_them():
+    split = Outcomes(SIX.times, SIX.events, SIX.patients, 4, np.array([0, 0, 1, 1, 1, 1]))
+    assert split.concordance(RISKS) == pytest.approx(3.5 / 5)
+    assert split.auc(RISKS) == pytest.approx(0.5)  # The first has nobody who reached the horizon.
