@@ -14,6 +14,7 @@ from plaquecp.cohort.names import folded, side_key, view_key
 from plaquecp.cohort.table import Table
 from plaquecp.cohort.unexplained import unexplained
 from plaquecp.errors import InputError
+from plaquecp.gathering import gathered
 from plaquecp.grouping import Plaques
 from plaquecp.hashing import row_keys
 from plaquecp.io.tables.clues import comparable, is_ordinary, tells_apart
@@ -96,26 +97,21 @@ class Identities:
 
     def exams(self, rows: Sequence[int], ignored: Collection[str] = ()) -> list[Exam]:
         """Group rows. They share an exam only where they are known to show one plaque."""
-        presumed: dict[Hashable, list[int]] = {}
-        for row in rows:
-            named, _ = person = self.person(row)
-            key = person, "" if named else self.ids[row], *self.occasion(row)
-            presumed.setdefault(key, []).append(row)
+        presumed = gathered(((self._owner(row), self.occasion(row)), row) for row in rows)
         clues = self._clues(list(presumed.values()), ignored)
         patients: dict[Hashable, int] = {}
         plaques: dict[Hashable, int] = {}
         exams = []
         for group in presumed.values():
-            parts: dict[Hashable, list[int]] = {}
             known = self._one_plaque(group)
-            for row in group:
-                parts.setdefault(tuple(c[row] for c in clues) if known else row, []).append(row)
+            parts = gathered((tuple(c[row] for c in clues) if known else row, row) for row in group)
             for part in parts.values():
                 first = part[0]
                 named, _ = person = self.person(first)
                 # Where a visit shows several plaques, none can be followed to the next.
-                own = first if len(parts) > 1 else "" if named else self.ids[first]
-                plaque = person, own, self.occasion(first)[:-1]
+                plaque = (
+                    first if len(parts) > 1 else (self._owner(first), self.occasion(first)[:-1])
+                )
                 exams.append(
                     Exam(
                         rows=tuple(part),
@@ -131,6 +127,11 @@ class Identities:
                 )
         place = {row: place for place, row in enumerate(rows)}
         return sorted(exams, key=lambda exam: place[exam.rows[0]])
+
+    def _owner(self, row: int) -> Hashable:
+        """Whose plaque a row shows. One with no patient stands alone, under its id."""
+        named, _ = person = self.person(row)
+        return person, "" if named else self.ids[row]
 
     def _one_plaque(self, rows: list[int]) -> bool:
         """Whether rows of one occasion name their plaque or side, and no picture has two."""

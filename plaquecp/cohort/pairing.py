@@ -7,6 +7,7 @@ from scipy.optimize import linear_sum_assignment
 
 from plaquecp.cohort.table import Table
 from plaquecp.columns import POSITION
+from plaquecp.gathering import gathered
 from plaquecp.io.tables.ids import match_ids
 
 _LEAST_OVERLAP = 0.2
@@ -50,13 +51,10 @@ def pair_rows(a: Table, b: Table) -> tuple[dict[int, int], list[int]]:
 
 def _scans(table: Table) -> dict[tuple[str, str], list[int]]:
     """The rows of each picture, by its file and frame."""
-    scans: dict[tuple[str, str], list[int]] = {}
-    for row, (image, frame) in enumerate(
-        zip(table.provenance("image"), table.provenance("frame"), strict=True)
-    ):
-        name = table.ids[row]
-        scans.setdefault((image or re.sub(r"(?<=\S)#\d$", "", name), frame), []).append(row)
-    return scans
+    named = zip(table.provenance("image"), table.ids, strict=True)
+    images = [image or re.sub(r"(?<=\S)#\d$", "", name) for image, name in named]
+    frames = table.provenance("frame")
+    return gathered(((images[row], frames[row]), row) for row in range(len(table)))
 
 
 def _boxes(table: Table) -> np.ndarray:

@@ -17,6 +17,7 @@ from plaquecp.cohort.table import Table
 from plaquecp.cohort.unexplained import Unexplained, unexplained
 from plaquecp.columns import PATIENT_MARK
 from plaquecp.errors import InputError
+from plaquecp.gathering import gathered
 from plaquecp.io.tables.clues import comparable, groups_like_patients
 from plaquecp.io.tables.grid import name_key
 
@@ -102,9 +103,7 @@ def _by_id(exams: Sequence[Exam], likeness: Likeness) -> list[list[int]]:
     parts = [[] if exam.named else re.split(r"[\s_/\\.#-]+", exam.ids[0]) for exam in exams]
     for length in range(1, min(max(map(len, parts)), 12)):
         stems = comparable(["_".join(own[:length]) if own[length:] else "" for own in parts])
-        groups: dict[str | int, list[int]] = {}
-        for place, stem in enumerate(stems):
-            groups.setdefault(stem or place, []).append(place)
+        groups = gathered((stem or place, place) for place, stem in enumerate(stems))
         numbers = np.empty(len(exams), int)
         for number, group in enumerate(groups.values()):
             numbers[group] = number

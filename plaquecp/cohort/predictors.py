@@ -14,6 +14,7 @@ from plaquecp.cohort.stable import stable_features
 from plaquecp.cohort.table import Table
 from plaquecp.columns import FAMILIES, LEADING, PROVENANCE, TEXTURE, feature_groups
 from plaquecp.errors import InputError
+from plaquecp.gathering import gathered
 from plaquecp.io.tables.grid import name_key
 from plaquecp.io.tables.sheets import Sheet
 
@@ -130,9 +131,7 @@ def family_of(columns: Sequence[str], ours: bool) -> list[str]:
 def pick(columns: Sequence[str], wanted: Sequence[str]) -> list[str]:
     """The columns that some names select: a column, a family such as `morph_l`, or a pattern."""
     chosen: set[str] = set()
-    exact: dict[str, list[str]] = {}
-    for column in columns:
-        exact.setdefault(column.lower(), []).append(column)
+    exact = gathered((column.lower(), column) for column in columns)
     for name in wanted:
         patterns = [f"{part}_*" for part in TEXTURE] if name.lower() == "texture" else []
         patterns += [name.lower(), f"{name.lower()}_*"]
@@ -188,9 +187,7 @@ def _only_looks_numeric(sheet: Sheet, column: str) -> bool:
 
 def keep(reasons: dict[str, str], notes: list[str]) -> list[str]:
     """The columns with no reason against them. The others are noted."""
-    by_reason: dict[str, list[str]] = {}
-    for column, reason in reasons.items():
-        by_reason.setdefault(reason, []).append(column)
+    by_reason = gathered((reason, column) for column, reason in reasons.items())
     kept = by_reason.pop("", [])
     notes += [f"Not used as features ({why}): {listed(c)}." for why, c in by_reason.items()]
     return kept

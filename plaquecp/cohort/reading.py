@@ -26,6 +26,7 @@ from plaquecp.cohort.request import Request
 from plaquecp.cohort.simulated import any_simulated
 from plaquecp.cohort.table import Table, read_columns, refuse
 from plaquecp.errors import InputError
+from plaquecp.gathering import gathered
 from plaquecp.grouping import Cases
 from plaquecp.io.tables.sheets import TableSource
 
@@ -169,12 +170,10 @@ def exclusions(
         exclude(row, "listed twice")
 
     kept = sorted(set(usable) - set(excluded), key=lambda row: (not labels[row], table.ids[row]))
-    copies: dict[int, list[int]] = {}
-    if kept and has_features:
-        originals = Cases(values[kept], np.zeros(len(kept), int), None, None).copy_of
-        for row, original in zip(kept, originals.tolist(), strict=True):
-            copies.setdefault(original, []).append(row)
-    for first, *others in copies.values():
+    if not (kept and has_features):
+        return excluded
+    originals = Cases(values[kept], np.zeros(len(kept), int), None, None).copy_of
+    for first, *others in gathered(zip(originals.tolist(), kept, strict=True)).values():
         contradict = len({labels[row] for row in (first, *others)} - {""}) > 1
         for row in others:
             reason = "identical to a row of another label" if contradict else "identical to another"

@@ -6,6 +6,7 @@ from plaquecp.cohort.names import counted, folded, listed
 from plaquecp.cohort.table import Table
 from plaquecp.columns import TABLE_VERSION
 from plaquecp.errors import InputError
+from plaquecp.gathering import gathered
 
 _ASPECTS = {
     "normalized": "Give every scan its blood and adventitia references, or extract scans that "
@@ -73,9 +74,7 @@ def shared_recipe(table: Table, rows: list[int]) -> Recipe | None:
         return None
     made = recipes(table)
     for aspect, remedy in _ASPECTS.items():
-        kinds: dict[str, list[str]] = {}
-        for row in rows:
-            kinds.setdefault(made[row].describe(aspect), []).append(table.ids[row])
+        kinds = gathered((made[row].describe(aspect), table.ids[row]) for row in rows)
         if len(kinds) > 1:
             mix = (f"{counted(len(ids), 'row')} {k} ({listed(ids, 3)})" for k, ids in kinds.items())
             raise InputError(

@@ -15,6 +15,7 @@ from plaquecp.cohort.request import Request
 from plaquecp.cohort.simulated import any_simulated
 from plaquecp.cohort.table import Table, TableSource, read_columns, refuse
 from plaquecp.errors import InputError
+from plaquecp.gathering import gathered
 from plaquecp.stats.intervals import Estimate
 from plaquecp.stats.reliability import FEWEST, GRADES, Limits, grades, icc, limits_of_agreement
 
@@ -66,9 +67,7 @@ class Agreement:
     @property
     def families(self) -> list[Family]:
         """A summary of each family, and last of all features."""
-        groups: dict[str, list[Feature]] = {}
-        for feature in self.features:
-            groups.setdefault(feature.family, []).append(feature)
+        groups = gathered((feature.family, feature) for feature in self.features)
         parts = [*groups.items()] if len(groups) > 1 else []
         return [_family(name, members) for name, members in [*parts, ("all", self.features)]]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from plaquecp.cohort.exams import Exam
+from plaquecp.gathering import gathered
 from plaquecp.stats.intervals import Estimate, mean
 
 
@@ -37,28 +38,23 @@ class Trend:
 
 def trace(exams: Sequence[Exam], scores: np.ndarray) -> tuple[Trajectory, ...]:
     """The trajectory of each plaque that has a score at two times or more."""
-    plaques: dict[int, list[int]] = {}
     times = np.array([exam.time for exam in exams])
-    for place in np.argsort(times).tolist():
-        if np.isfinite(times[place] + scores[place]):
-            plaques.setdefault(exams[place].plaque, []).append(place)
+    scored = [at for at in np.argsort(times).tolist() if np.isfinite(times[at] + scores[at])]
+    plaques = gathered((exams[place].plaque, place) for place in scored)
     found = []
     for _, places in sorted(plaques.items()):
         if len(places) < 2:
             continue
         series = [exams[place] for place in places]
         labels, last = [exam.label for exam in series if exam.label], series[-1]
+        without_label = f"later {last.later}" if last.later else "unlabeled"
         since = times[places] - times[places[0]]
         centered = since - since.mean()
         found.append(
             Trajectory(
                 name=last.name,
                 patient=last.patient,
-                group=labels[-1]
-                if labels
-                else f"later {last.later}"
-                if last.later
-                else "unlabeled",
+                group=labels[-1] if labels else without_label,
                 exams=tuple(places),
                 visits=tuple(exam.visit for exam in series),
                 times=tuple(since.tolist()),

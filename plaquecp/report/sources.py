@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from plaquecp.cohort.names import counted, listed
+from plaquecp.gathering import gathered
 from plaquecp.models.answers import Answer
 
 _MOST_REASONS = 4
@@ -10,9 +11,7 @@ _MOST_REASONS = 4
 
 def source_notes(answers: Sequence[Answer]) -> list[str]:
     """Each finding of the check, with the rows that it is about."""
-    rows: dict[str, list[str]] = {}
-    for answer in answers:
-        rows.setdefault(str(answer.check or ""), []).append(answer.id)
+    rows = gathered((str(answer.check or ""), answer.id) for answer in answers)
     rows.pop("", None)
     findings = sorted(rows.items(), key=lambda finding: -len(finding[1]))
     notes = [f"{listed(ids, 3)}: {words}." for words, ids in findings[:_MOST_REASONS]]

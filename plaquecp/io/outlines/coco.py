@@ -12,6 +12,7 @@ import msgspec
 import numpy as np
 
 from plaquecp.errors import InputError
+from plaquecp.gathering import gathered
 from plaquecp.io import limits
 from plaquecp.io.decoding import DAMAGED, opened, size_of
 from plaquecp.io.filenames import fold, without_ending
@@ -95,14 +96,12 @@ def _indexed(path: str, size: int, _changed: int) -> Coco:
             raise InputError("is not valid JSON, or is cut short; export it again") from error
         if len({str(image.id) for image in document.images}) < len(document.images):
             raise InputError("gives several images one id; export it again, or merge with new ids")
-    classes = {str(one.id): one.name.strip() for one in document.categories}
-    coco = Coco([image.file_name for image in document.images], {}, {}, classes)
-    for image in document.images:
-        for tail in tails(image.file_name):
-            coco.images.setdefault(tail, []).append(image)
-    for annotation in document.annotations:
-        coco.annotations.setdefault(str(annotation.image_id), []).append(annotation)
-    return coco
+    return Coco(
+        names=[image.file_name for image in document.images],
+        images=gathered((tail, one) for one in document.images for tail in tails(one.file_name)),
+        annotations=gathered((str(one.image_id), one) for one in document.annotations),
+        classes={str(one.id): one.name.strip() for one in document.categories},
+    )
 
 
 def tails(path: str) -> list[Tail]:

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from plaquecp.errors import InputError
+from plaquecp.gathering import gathered
 from plaquecp.io.decoding import decoding, opened, peek, size_of
 from plaquecp.io.limits import MAX_OUTLINE_BYTES, check_count
 from plaquecp.io.outlines import naming
@@ -269,9 +270,7 @@ def _agree(one: _File, other: _File) -> bool:
 
 
 def _grouped(parts: list[Part]) -> list[Part]:
-    groups: dict[object, list[Part]] = {}
-    for part in parts:
-        groups.setdefault(part if part.group is None else (part.name, part.group), []).append(part)
+    groups = gathered((p if p.group is None else (p.name, p.group), p) for p in parts)
     return [
         Part(group[0].name, Region.union([p.region for p in group])) if group[1:] else group[0]
         for group in groups.values()

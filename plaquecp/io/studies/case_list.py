@@ -11,6 +11,7 @@ from dataclasses import replace
 from plaquecp.case import Case
 from plaquecp.columns import PATIENT_MARK
 from plaquecp.errors import InputError
+from plaquecp.gathering import gathered
 from plaquecp.io.filenames import KNOWN_ENDINGS, fold, split_ending
 from plaquecp.io.outlines.naming import REFERENCES
 from plaquecp.io.studies.listing import describe, is_within, path_id, shown
@@ -263,11 +264,8 @@ def _told_apart(cases: list[Case], lines: list[int], given: list[str]) -> list[C
     rows: dict[Case, tuple[int, str]] = {}
     for case, line, own_id in zip(cases, lines, given, strict=True):
         rows.setdefault(case, (line, own_id))
-    sharing: dict[str, list[Case]] = {}
-    for case in rows:
-        sharing.setdefault(case.id, []).append(case)
     renamed = {}
-    for name, group in sharing.items():
+    for name, group in gathered((case.id, case) for case in rows).items():
         if len(group) == 1:
             continue
         tags = [] if any(rows[case][1] for case in group) else _differences(group)

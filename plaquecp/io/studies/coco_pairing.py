@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from plaquecp.gathering import gathered
 from plaquecp.io.filenames import fold
 from plaquecp.io.outlines.coco import Coco, Tail, tails
 from plaquecp.io.studies.listing import File, Listing, describe, is_within
@@ -19,11 +20,7 @@ def json_files(listing: Listing, folder: str) -> list[File]:
 
 
 def scans_by_tail(scans: list[File]) -> dict[Tail, list[File]]:
-    found: dict[Tail, list[File]] = {}
-    for scan in scans:
-        for tail in tails(scan.path):
-            found.setdefault(tail, []).append(scan)
-    return found
+    return gathered((tail, scan) for scan in scans for tail in tails(scan.path))
 
 
 def listed_scans(

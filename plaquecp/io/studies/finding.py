@@ -8,6 +8,7 @@ from pathlib import Path
 
 from plaquecp.case import UNRELATED, Case, Study, Unlisted
 from plaquecp.errors import InputError
+from plaquecp.gathering import gathered
 from plaquecp.io.filenames import fold, split_ending
 from plaquecp.io.studies.listing import File, Listing, describe, is_within, path_id, shown
 from plaquecp.io.studies.mask_folders import is_mask_folder
@@ -53,7 +54,7 @@ def find_cases(
     if not study.cases:
         where = ", ".join(map(str, sources[:3])) or "the sources"
         seen = "".join(
-            f" Passed over {', '.join(names[:3])}{' and more' * (len(names) > 3)}: {reason}."
+            f" Passed over {', '.join(names[:3])}{' and more' if names[3:] else ''}: {reason}."
             for reason, names in study.passed_over.items()
         )
         raise InputError(f"{where}: no scan was found.{seen}")
@@ -106,12 +107,10 @@ def _from_files(folder: str, names: list[str], search: Search) -> _Found:
     _add_paired(found, files, search)
     cases = {case.image: [case] for case in found.cases}
     # A scan gives the same numbers alone as with its folder, whose case list may know its scale.
-    listed, rows = _Found(folder), dict[str, list[Case]]()
+    listed = _Found(folder)
     lists = [name for name in search.listing[folder].files if name.lower() in CASE_LISTS]
     _add_case_list(listed, [describe(folder, name) for name in lists], search)
-    for case in listed.cases:
-        rows.setdefault(case.image, []).append(case)
-    cases |= rows
+    cases |= gathered((case.image, case) for case in listed.cases)
     paths = list(dict.fromkeys(file.path for file in given))
     return _Found(
         folder,

@@ -4,10 +4,10 @@ import os
 import sys
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from plaquecp.gathering import gathered
 from plaquecp.io.filenames import (
     OUTLINE_ENDINGS,
     PICTURE_ENDINGS,
@@ -88,7 +88,7 @@ class Listing:
             self._folders[path] = _read_folder(path)
         return self._folders[path]
 
-    def walk(self, top: str, skip: Callable[[str], bool] = lambda _: False) -> list[str]:
+    def walk(self, top: str) -> list[str]:
         """`top` and the folders under it, each once, and by its real name if it has one there."""
         found, seen = [], set()
         waiting, links = deque([top]), deque[str]()
@@ -106,8 +106,7 @@ class Listing:
             seen.add(key)
             found.append(path)
             for name in self[path].folders:
-                if skip(child := os.path.join(path, name)):
-                    continue
+                child = os.path.join(path, name)
                 if not os.path.islink(child):
                     waiting.append(child)
                 elif not is_within(os.path.realpath(path), os.path.realpath(child)):
@@ -146,10 +145,10 @@ class Listing:
 
     def _like(self, folder: str, name: str) -> list[str]:
         if folder not in self._spellings:
-            spellings = self._spellings[folder] = {}
-            for one in (*self[folder].files, *self[folder].folders):
-                for key in {fold(one), without_ending(fold(one))}:
-                    spellings.setdefault(key, []).append(one)
+            names = self[folder].files + self[folder].folders
+            self._spellings[folder] = gathered(
+                (key, one) for one in names for key in {fold(one), without_ending(fold(one))}
+            )
         return self._spellings[folder].get(fold(name), [])
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Container, Iterable
 
 from plaquecp.errors import InputError
+from plaquecp.gathering import gathered
 from plaquecp.io.filenames import VOLUME_ENDINGS
 from plaquecp.io.studies.listing import File
 
@@ -33,9 +34,7 @@ def judge(files: Iterable[File], tag: Callable[[File], str]) -> dict[File, bool 
     Files whose tags differ only in digits are one family. A large family is judged by its
     first, middle and last file, and file by file only if those disagree.
     """
-    families: dict[str, list[File]] = {}
-    for file in files:
-        families.setdefault(re.sub(r"\d+", "", tag(file)), []).append(file)
+    families = gathered((re.sub(r"\d+", "", tag(file)), file) for file in files)
     verdicts = {}
     for family in families.values():
         ends = [family[0], family[len(family) // 2], family[-1]]

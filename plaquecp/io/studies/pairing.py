@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from plaquecp.case import NoOutline
 from plaquecp.errors import InputError
+from plaquecp.gathering import gathered
 from plaquecp.io.filenames import OUTLINE_ENDINGS, VOLUME_ENDINGS, fold, printable, split_ending
 from plaquecp.io.studies.listing import File, Listing, describe, shown
 from plaquecp.io.studies.mask_folders import (
@@ -174,9 +175,7 @@ class Pairing:
         return [file for file, mask in judge(orphans, orphans.__getitem__).items() if mask is False]
 
     def _masks_named_as_scans(self, known_scans: Collection[str]) -> list[File]:
-        namesakes: dict[tuple[str, str], list[File]] = {}
-        for scan in self.scans:
-            namesakes.setdefault((scan.folder, scan.stem), []).append(scan)
+        namesakes = gathered(((scan.folder, scan.stem), scan) for scan in self.scans)
         groups = [group for group in namesakes.values() if len(group) > 1]
         is_mask = judge((file for group in groups for file in group), lambda file: file.ending)
         return [

@@ -1,8 +1,9 @@
 """Matching the ids of two tables."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
+from plaquecp.gathering import gathered
 from plaquecp.io.filenames import fold, without_ending
 from plaquecp.io.tables.formulas import restore
 
@@ -23,10 +24,7 @@ def match_ids(ours: Sequence[str], theirs: Sequence[str]) -> list[list[int]]:
     >>> match_ids(["left/a", "b", "007"], ["B.png", "7", "a"])
     [[2], [0], [1]]
     """
-    rows: dict[str, list[int]] = {}
-    for row, name in enumerate(theirs):
-        if name:
-            rows.setdefault(name, []).append(row)
+    rows = gathered((name, row) for row, name in enumerate(theirs) if name)
     ids = [name for name in dict.fromkeys(ours) if name]
     names = list(rows)
     found: dict[str, list[int]] = {}
@@ -56,18 +54,11 @@ def _number(name: str) -> str:
     return (whole[1].lstrip("0") or "0") if whole else stem
 
 
-def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
-    groups: dict[str, list[str]] = {}
-    for key, value in pairs:
-        groups.setdefault(key, []).append(value)
-    return groups
-
-
 def _by(key: Callable[[str], str]) -> Callable[[list[str], list[str]], Claims]:
     """A rule that gives each name the ids that have its `key`."""
 
     def claims(ids: list[str], names: list[str]) -> Claims:
-        owners = _grouped((key(name), name) for name in ids)
+        owners = gathered((key(name), name) for name in ids)
         return {name: owners[key(name)] for name in names if key(name) in owners}
 
     return claims
@@ -80,8 +71,8 @@ def _tails(path: str) -> list[str]:
 
 def _by_folders(ids: list[str], names: list[str]) -> Claims:
     """Give each name the ids that are it with leading folders added or taken away."""
-    whole = _grouped((_stem(name), name) for name in ids)
-    longer = _grouped((tail, name) for name in ids for tail in _tails(_stem(name)))
+    whole = gathered((_stem(name), name) for name in ids)
+    longer = gathered((tail, name) for name in ids for tail in _tails(_stem(name)))
     claimed = {}
     for name in names:
         shorter = (whole[tail] for tail in _tails(_stem(name)) if tail in whole)
@@ -97,6 +88,6 @@ def _by_number(ids: list[str], names: list[str]) -> Claims:
 def _unrivaled(claimed: Claims) -> Claims:
     """Neither `left/a` nor `right/a` names `a` while the other is there; so too 07 and 007."""
     sole = {name: owners[0] for name, owners in claimed.items() if len(owners) == 1}
-    stems = _grouped((owner, _stem(name)) for name, owner in sole.items())
+    stems = gathered((owner, _stem(name)) for name, owner in sole.items())
     torn = {owner for owner, group in stems.items() if len(set(group)) > 1}
     return claimed | {name: [] for name, owner in sole.items() if owner in torn}

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO, TypeAlias
 import numpy as np
 
 from plaquecp.errors import InputError
+from plaquecp.gathering import gathered
 from plaquecp.io.tables.csv_reader import read_csv
 from plaquecp.io.tables.dates import parse_dates
 from plaquecp.io.tables.grid import Column, Parts, as_text, check_size, name_key, tidy
@@ -127,10 +128,7 @@ class Sheet:
 
     @cached_property
     def _by_key(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for column in self.columns:
-            found.setdefault(name_key(column), []).append(column)
-        return found
+        return gathered((name_key(column), column) for column in self.columns)
 
     @cached_property
     def _marks(self) -> set[str]:
