@@ -139,9 +139,8 @@ class Desk:
         scan = self.scan(frame_of(case))
         try:
             return Reading(case, scan, read_outlines(case.outlines, scan))
-        except (
-            NotAnOutline
-        ):  # A report of the scan's name, which matters only until it has a plaque.
+        except NotAnOutline:
+            # A report of the scan's name, which matters only until it has a plaque.
             own = [path for path in case.outlines if path not in self.entry.others]
             return Reading(case, scan, read_outlines(own, scan))
 

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from plaquecp.errors import InputError
-from plaquecp.io.decoding import decoding, opened, size_of
-from plaquecp.io.limits import MAX_OUTLINE_BYTES, check_count
+from plaquecp.io.decoding import decoding, opened, read_whole
+from plaquecp.io.limits import MAX_OUTLINE_BYTES
 from plaquecp.io.outlines import naming
 from plaquecp.io.outlines.coco import open_coco
 from plaquecp.io.outlines.labelme import VERSION, parse_labelme
@@ -39,8 +39,7 @@ def read_stored(path: Path) -> Stored:
     if not path.exists():
         return Stored({}, "")
     with opened(path) as file:
-        check_count(size_of(file), MAX_OUTLINE_BYTES, "bytes")
-        content = file.read()
+        content = read_whole(file, MAX_OUTLINE_BYTES)
         return Stored(json.loads(content), revision_of(content))
 
 
@@ -54,19 +53,14 @@ def is_foreign(path: Path) -> bool:
         if open_coco(str(path)):  # It may be large, and has been read already.
             return True
         stored = read_stored(path)
-        is_labelme = (
-            isinstance(stored.document, dict) and type(stored.document.get("shapes")) is list
-        )
-        return bool(stored.revision) and not is_labelme
+        shapes = stored.document.get("shapes") if isinstance(stored.document, dict) else None
+        return bool(stored.revision) and not isinstance(shapes, list)
     return False
 
 
-def role_of(label: str) -> str:
-    return naming.reference_named(label) or "plaque"
-
-
 def polygon_shape(label: str, polygon: np.ndarray) -> Json:
-    return {"label": label, "role": role_of(label), "type": "polygon", "points": polygon.tolist()}
+    role = naming.reference_named(label) or "plaque"
+    return {"label": label, "role": role, "type": "polygon", "points": polygon.tolist()}
 
 
 def work_of(document: Json, name: str) -> Json:

@@ -68,7 +68,7 @@ def create_app(folder: Folder, job: Job, token: str, predictor: "Predictor | Non
     mimetypes.add_type("text/javascript", ".js")  # The Windows registry may say text/plain.
     app = Flask(__name__, static_folder="page", static_url_path=f"/{token}")
     _guard(app, token)
-    _explain_errors(app)
+    app.register_error_handler(Exception, _explained)
     job, api = replace(job, families=("clinical",)), f"/{token}/api"
 
     def desk(fresh: bool = False) -> Desk:
@@ -189,16 +189,14 @@ def _guard(app: Flask, token: str) -> None:
         return response
 
 
-def _explain_errors(app: Flask) -> None:
-    @app.errorhandler(Exception)
-    def explain(error: Exception) -> tuple[Json, int]:
-        match error:
-            case Conflict():
-                return {"error": str(error), "revision": error.revision}, 409
-            case HTTPException():
-                return {"error": error.description}, error.code or 500
-            case InputError():
-                return {"error": str(error)}, 400
-            case OSError():
-                return {"error": f"{error.filename}: {error.strerror}."}, 500
-        return {"error": f"unexpected {error!r}"}, 500
+def _explained(error: Exception) -> tuple[Json, int]:
+    match error:
+        case Conflict():
+            return {"error": str(error), "revision": error.revision}, 409
+        case HTTPException():
+            return {"error": error.description}, error.code or 500
+        case InputError():
+            return {"error": str(error)}, 400
+        case OSError():
+            return {"error": f"{error.filename}: {error.strerror}."}, 500
+    return {"error": f"unexpected {error!r}"}, 500

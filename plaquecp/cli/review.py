@@ -34,7 +34,9 @@ def command(
     from plaquecp.report.review import cards_of, write_review
 
     job = Job.of(None, settings, outline, px_per_mm, normalized)
-    title = sources[0].resolve().name + f" and {len(sources) - 1} more" * (len(sources) > 1)
+    title = sources[0].resolve().name
+    if len(sources) > 1:
+        title += f" and {len(sources) - 1} more"
     with opened(checked_output(output, "page", [*sources, settings])) as file:
         assert file
         study = find_study(sources, masks, mask_suffix, None)

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from plaquecp.cohort.names import UNKNOWN, folded
-from plaquecp.errors import InputError
 from plaquecp.io.tables.roles import ROLES
-from plaquecp.io.tables.sheets import Sheet
+from plaquecp.io.tables.sheets import Sheet, refuse
 
 
 @dataclass(frozen=True)
@@ -34,8 +33,7 @@ class Column:
 
     def numbers(self) -> np.ndarray:
         values, faults = self.numbers_and_faults()
-        if faults:
-            raise InputError(faults[min(faults)])
+        refuse(faults)
         return np.where(np.isinf(values), np.nan, values)
 
     def dates(self) -> np.ndarray:

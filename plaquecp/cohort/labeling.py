@@ -160,11 +160,8 @@ class Labeling:
         self._notes += no_fixed_time(kept, self.follow_up, least)
         return kept
 
-    def _labels_of(self, exam: Exam) -> list[str]:
-        return sorted({self.labels[row] for row in exam.rows} - {""})
-
     def _with_label(self, exam: Exam) -> Exam:
-        labels = self._labels_of(exam)
+        labels = sorted({self.labels[row] for row in exam.rows} - {""})
         if len(labels) > 1:
             raise InputError(
                 f"{self._path}: {listed(exam.ids)} show one plaque ({exam.name}), but are labeled "
@@ -199,12 +196,11 @@ class Labeling:
                 which = (
                     f"only one patient ({listed(members.values())})" if members else "no patient"
                 )
+                more = "" if self._request.min_follow_up is None else " Or lower --min-follow-up."
                 raise InputError(
                     f"{self._path}: {which} counts as {label}, and a class needs at least two. "
                     "Correct the label, join it to another with --merge, drop it with --unlabeled, "
-                    "or add cases."
-                    + " Or lower --min-follow-up."
-                    * (self._request.min_follow_up is not None)
+                    f"or add cases.{more}"
                 )
 
     def _followed(
@@ -239,8 +235,8 @@ class Labeling:
         if not self._later:
             return exams
         cells, outcomes = spell(self._later.text(), self._request), dict[int, str]()
-        for exam in exams:
-            for row in exam.rows * (not exam.label):
+        for exam in (exam for exam in exams if not exam.label):
+            for row in exam.rows:
                 outcome = as_class(cells[row], classes, positive)
                 if outcome is None:
                     raise InputError(

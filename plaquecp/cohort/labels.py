@@ -70,7 +70,8 @@ def remarks(written: Sequence[str], classes: Sequence[str], request: Request) ->
     present = set(map(folded, written))
     asked = [*request.unlabeled, *(old for olds in request.merge.values() for old in olds)]
     absent = [label for label in asked if folded(label) not in present]
-    return [f"No case has the label {listed(absent)}."] * bool(absent) + [
+    notes = [f"No case has the label {listed(absent)}."] if absent else []
+    return notes + [
         f"{label} is taken for a class. If it means no label, add --unlabeled '{label}'."
         for label in classes
         if folded(label) in UNKNOWN

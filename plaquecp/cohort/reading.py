@@ -24,11 +24,11 @@ from plaquecp.cohort.predictors import (
 from plaquecp.cohort.recipe import shared_recipe
 from plaquecp.cohort.request import Request
 from plaquecp.cohort.simulated import any_simulated
-from plaquecp.cohort.table import Table, read_columns, refuse
+from plaquecp.cohort.table import Table, read_columns
 from plaquecp.errors import InputError
 from plaquecp.gathering import gathered
 from plaquecp.grouping import Cases
-from plaquecp.io.tables.sheets import TableSource
+from plaquecp.io.tables.sheets import TableSource, refuse
 
 _WHO_AND_WHEN = ("id", "patient", "side", "plaque", "view", "visit")
 

@@ -79,10 +79,8 @@ class Table:
 
     def role_text(self, role: str) -> list[str]:
         """A role's cells. The table fills those that the sheet leaves empty."""
-        column, own = (
-            self.role(role),
-            known_text(self.sheet, find_role(self.sheet, role, self.named)),
-        )
+        column = self.role(role)
+        own = known_text(self.sheet, find_role(self.sheet, role, self.named))
         cells = known(column.text()) if column else own
         return [cell or fallback for cell, fallback in zip(cells, own, strict=True)]
 
@@ -185,8 +183,3 @@ def read_columns(source: TableSource, named: Mapping[str, str], name: str = "the
     if not len(sheet):
         raise InputError(f"{sheet.path}: it has a header but no rows.")
     return sheet
-
-
-def refuse(faults: Mapping[int, str]) -> None:
-    if faults:
-        raise InputError(faults[min(faults)])

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from plaquecp.errors import InputError
+from plaquecp.io.limits import check_count
 
 DAMAGED = "is damaged or cut short; copy or export it again"
 
@@ -93,6 +94,11 @@ def peek(file: BinaryIO, count: int = 512) -> bytes:
     head = file.read(count)
     file.seek(0)
     return head
+
+
+def read_whole(file: BinaryIO, limit: int) -> bytes:
+    check_count(size := size_of(file), limit, "bytes")
+    return peek(file, size)
 
 
 def size_of(file: BinaryIO) -> int:

@@ -37,10 +37,6 @@ class Summary:
     def exit_status(self) -> int:
         return 2 if not self.measured else 1 if self.refused else 0
 
-    def refusals(self) -> list[str]:
-        more = self.refused - len(self._errors)
-        return self._errors + [f"and {more} more; see the `error` column"] * bool(more)
-
     def __str__(self) -> str:
         found = _count(len(self.study.cases), "case")
         lines = [
@@ -51,13 +47,15 @@ class Summary:
                 f"Of those measured: {', '.join(f'{n} {what}' for what, n in flags.items())}."
             )
         if self.refused:
-            lines += ["Refused:", *(f"  {line}" for line in self.refusals())]
+            lines += ["Refused:", *(f"  {line}" for line in self._errors)]
+        if self.refused > LISTED:
+            lines.append(f"  and {self.refused - LISTED} more; see the `error` column")
         for reason, files in self.study.passed_over.items():
-            more = f" and {len(files) - LISTED} more" * (len(files) > LISTED)
+            more = f" and {len(files) - LISTED} more" if len(files) > LISTED else ""
             names = ", ".join(files[:LISTED]) + more
             lines.append(f"Passed over {_count(len(files), 'file')} ({reason}): {names}")
         return "\n".join(lines)
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -14,7 +14,7 @@ import numpy as np
 from plaquecp.errors import InputError
 from plaquecp.gathering import gathered
 from plaquecp.io import limits
-from plaquecp.io.decoding import DAMAGED, opened, size_of
+from plaquecp.io.decoding import DAMAGED, opened, read_whole
 from plaquecp.io.filenames import fold, without_ending
 from plaquecp.io.outlines.polygons import fill, trace
 from plaquecp.io.outlines.shapes import (
@@ -83,9 +83,7 @@ def _indexed(path: str, size: int, _changed: int) -> Coco:
     with opened(path) as file:
         if not _KEY.search(file.read(2**20)):
             raise NotAnOutline
-        limits.check_count(size_of(file), limits.MAX_VOLUME_BYTES, "bytes")
-        file.seek(0)
-        data = file.read().removeprefix(codecs.BOM_UTF8)
+        data = read_whole(file, limits.MAX_VOLUME_BYTES).removeprefix(codecs.BOM_UTF8)
         try:
             document = msgspec.json.decode(data, type=_Document)
         except msgspec.ValidationError as error:

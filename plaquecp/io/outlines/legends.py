@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from plaquecp.errors import InputError
-from plaquecp.io.decoding import opened, size_of
-from plaquecp.io.limits import check_count
+from plaquecp.io.decoding import opened, read_whole
 
 _MAX_BYTES = 1_000_000
 _LABEL = re.compile(r"([^#:][^:]*):([^:]*)")
@@ -85,5 +84,4 @@ def _lines(path: Path) -> list[str]:
     if not os.path.isfile(path) or not os.path.getsize(path):
         return []
     with opened(path) as file:
-        check_count(size_of(file), _MAX_BYTES, "bytes")
-        return file.read().decode("utf-8-sig", "replace").splitlines()
+        return read_whole(file, _MAX_BYTES).decode("utf-8-sig", "replace").splitlines()

@@ -12,8 +12,8 @@ import numpy as np
 
 from plaquecp.errors import InputError
 from plaquecp.gathering import gathered
-from plaquecp.io.decoding import decoding, opened, peek, size_of
-from plaquecp.io.limits import MAX_OUTLINE_BYTES, check_count
+from plaquecp.io.decoding import decoding, opened, peek, read_whole
+from plaquecp.io.limits import MAX_OUTLINE_BYTES
 from plaquecp.io.outlines import naming
 from plaquecp.io.outlines.coco import coco_drawing, open_coco
 from plaquecp.io.outlines.labelme import parse_labelme, read_labelme
@@ -24,6 +24,7 @@ from plaquecp.io.outlines.vertices import check_boundaries, read_vertices
 from plaquecp.io.outlines.volumes import Volume, check_way_up, read_nifti, read_nrrd
 from plaquecp.io.outlines.yolo import is_yolo, read_yolo
 from plaquecp.io.scans.pictures import open_picture, picture_format
+from plaquecp.io.scans.volumes import volume_format
 from plaquecp.scan import Outlines, Region, Scan
 
 
@@ -167,16 +168,14 @@ def _parsed(file: BinaryIO) -> tuple[_Rank, Drawing | Volume]:
         from plaquecp.io.outlines import imagej
 
         return _Rank.IN_SCAN, imagej.read_tiff_rois(file)
-    if head.startswith(b"NRRD"):
-        return _Rank.MASK, read_nrrd(file)
-    if head.startswith(b"\x1f\x8b") or b"n+1\0" in head[344:348] or b"n+2\0" in head[4:8]:
-        return _Rank.MASK, read_nifti(file)
+    if kind := volume_format(head):
+        return _Rank.MASK, read_nrrd(file) if kind == "NRRD" else read_nifti(file)
     if head.startswith((b"Iout", b"PK")):
         from plaquecp.io.outlines import imagej
 
         if head.startswith(b"PK"):
             return _Rank.IMAGEJ, imagej.read_roi_set(file)
-        return _Rank.IMAGEJ, imagej.read_roi(_whole(file))
+        return _Rank.IMAGEJ, imagej.read_roi(read_whole(file, MAX_OUTLINE_BYTES))
     text = _text(file)
     if re.match(r"\s*(\[\s*)?\{", text):
         drawing = read_labelme(text)
@@ -190,13 +189,8 @@ def _parsed(file: BinaryIO) -> tuple[_Rank, Drawing | Volume]:
 
 
 def _text(file: BinaryIO) -> str:
-    encoding = json.detect_encoding(peek(file))
-    return _whole(file).decode(encoding, "replace")
-
-
-def _whole(file: BinaryIO) -> bytes:
-    check_count(size_of(file), MAX_OUTLINE_BYTES, "bytes")
-    return file.read()
+    data = read_whole(file, MAX_OUTLINE_BYTES)
+    return data.decode(json.detect_encoding(data), "replace")
 
 
 def _combined(files: list[_File]) -> Outlines:

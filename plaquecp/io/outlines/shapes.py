@@ -102,7 +102,7 @@ class Drawing:
                 amount = "part" if region else "all"
                 notes.append(f"a background shape erases {amount} of {_called(shape)}")
             if region and turn > 1:
-                region = Region.of(upright(_whole(region, size), turn))
+                region = Region.of(upright(region.within(np.s_[0 : size[0], 0 : size[1]]), turn))
             if region:
                 polygon = shape.polygon if region is drawn else None
                 parts.append(Part(shape.name, region, shape.group, polygon))
@@ -202,10 +202,6 @@ def _erased(region: Region, erasers: list[Region]) -> Region | None:
     for eraser in erasers:
         left = left & ~eraser.within(region.box)
     return region if np.array_equal(left, region.mask) else Region.of(left, region.top, region.left)
-
-
-def _whole(region: Region, size: tuple[int, int]) -> np.ndarray:
-    return region.within((slice(0, size[0]), slice(0, size[1])))
 
 
 def _box_area(polygon: np.ndarray) -> float:

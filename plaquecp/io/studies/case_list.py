@@ -43,17 +43,15 @@ _RULES = {
 }
 
 
-def read_case_list(path: str) -> Sheet:
-    return read_sheet(path, [name for names in _HEADINGS.values() for name in names])
+def listed_cases(path: str, root: str, search: Search) -> list[Case] | None:
+    """A case for each row of a sheet. A bad row gives one with a problem.
 
-
-def is_result(sheet: Sheet) -> bool:
-    """Whether a sheet is a table of features or of predictions, and so no list of cases."""
-    return bool(sheet.find("table_version") or sheet.find("prediction_set"))
-
-
-def listed_cases(sheet: Sheet, folder: str, root: str, search: Search) -> list[Case]:
-    """A case for each row of a sheet that lies in `folder`. A bad row gives one with a problem."""
+    None for a table of features or of predictions, which is no list of cases.
+    """
+    sheet = read_sheet(path, [name for names in _HEADINGS.values() for name in names])
+    if sheet.find("table_version", "prediction_set"):
+        return None
+    folder = os.path.dirname(path)
     if not sheet.find(*_HEADINGS["image"]):
         raise InputError(
             f"{sheet.path}: it has no `image` column, only {', '.join(sheet.columns[:8])}; "

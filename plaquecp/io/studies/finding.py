@@ -89,11 +89,9 @@ def _is_text_list(path: str, sources: Sequence[str | Path]) -> bool:
 
 
 def _from_sheet(path: str, root: str, search: Search) -> list[Case] | None:
-    """The cases that a sheet lists; None if it is one of our own results."""
-    from plaquecp.io.studies.case_list import is_result, listed_cases, read_case_list
+    from plaquecp.io.studies.case_list import listed_cases  # It loads NumPy.
 
-    sheet = read_case_list(path)
-    return None if is_result(sheet) else listed_cases(sheet, os.path.dirname(path), root, search)
+    return listed_cases(path, root, search)
 
 
 def _from_files(folder: str, names: list[str], search: Search) -> _Found:

@@ -86,7 +86,7 @@ class Sheet:
         table = np.empty((len(columns), len(self)))
         for index, column in enumerate(columns):
             table[index], faults = self.numbers_and_faults(column)
-            self._refuse(faults)
+            refuse(faults, f"{self.path}, ")
         return table.T
 
     def numbers_and_faults(
@@ -105,7 +105,7 @@ class Sheet:
     def dates(self, column: str) -> np.ndarray:
         """A column as datetime64, NaT where empty. An unclear order of day and month is refused."""
         dates, faults = parse_dates(self.text(column))
-        self._refuse(self._located(column, faults))
+        refuse(self._located(column, faults), f"{self.path}, ")
         return dates
 
     def _column(self, name: str) -> Column:
@@ -122,10 +122,6 @@ class Sheet:
             for row, fault in faults.items()
         }
 
-    def _refuse(self, faults: dict[int, str]) -> None:
-        if faults:
-            raise InputError(f"{self.path}, {faults[min(faults)]}")
-
     @cached_property
     def _by_key(self) -> dict[str, list[str]]:
         return gathered((name_key(column), column) for column in self.columns)
@@ -136,6 +132,12 @@ class Sheet:
         if not any("," in "".join(cells) for cells in texts):
             return set()
         return decimal_marks(cell for cells in texts for cell in cells[:200])
+
+
+def refuse(faults: dict[int, str], where: str = "") -> None:
+    """Stop at the fault of the first row that has one."""
+    if faults:
+        raise InputError(where + faults[min(faults)])
 
 
 def read_sheet(source: TableSource, expect: Collection[str] = (), name: str = "the table") -> Sheet:
