@@ -1,8 +1,7 @@
 """The one path by which new cases reach a model: as a table, or as scans measured like its own."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -18,7 +17,7 @@ from plaquecp.api.extraction import (
     find_study,
 )
 from plaquecp.api.messages import tell, with_progress
-from plaquecp.case import UNRELATED, Case, Study
+from plaquecp.case import UNRELATED
 from plaquecp.cohort.names import counted, listed
 from plaquecp.cohort.table import Table, read_columns
 from plaquecp.columns import Row
@@ -31,8 +30,6 @@ from plaquecp.pipeline.batch import rows_by_case
 from plaquecp.pipeline.job import Job, OutlineMode
 from plaquecp.pipeline.prepare import Prepared
 from plaquecp.pipeline.rows import full_row
-
-Measure = Callable[[Sequence[Case], Job], Iterator[list[Row]]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,14 +63,33 @@ def new_cases(
     output: Path | None,
     measure: Callable[..., Iterator[list[Row]]] = rows_by_case,
 ) -> Table:
-    """The features of new cases, which are measured first if they come as scans."""
-    if (table := feature_table(model, cases, sheet)) is not None:
-        return table
-    assert not isinstance(cases, DataFrame)
+    """The features of new cases. Their covariates come from `sheet`, else from the case list."""
+    predictors = model.training.predictors
+    if isinstance(cases, DataFrame):
+        wanted = [covariate.name for covariate in predictors.covariates]
+        return model.table(with_listed_columns(cases, wanted) if sheet is None else cases, sheet)
     sources = as_paths(cases)
+    for source in filter(is_sheet, sources):
+        table = model.table(source, sheet)
+        if model.recipe is None or any(table.spellings(["table_version", *predictors.features])):
+            if len(sources) > 1:
+                raise InputError(f"{source} is a feature table; predict one table at a time.")
+            return table
+
+    # They are scans or case lists, and are measured first.
     study = find_study(sources, scans.masks, scans.mask_suffix, output)
     job = Job(outline=scans.outline, px_per_mm=scans.px_per_mm, normalized=scans.normalized)
-    return measured_study(model, sources, study, job, sheet, partial(measure, jobs=scans.jobs))
+    job = job_like(model, job)
+    tell(
+        f"{counted(len(files), 'file')} passed over ({why}): {listed(files, 3)}."
+        for why, files in study.passed_over.items()
+        if why != UNRELATED
+    )
+    if not job.use_references:
+        tell(["The model's training scans were not normalized, so these are not either."])
+    done = with_progress(measure(study.cases, job, scans.jobs), len(study.cases), "Measuring")
+    rows = RowCollector(chain.from_iterable(done))
+    return model.table(rows.frame(), case_list(sources) if sheet is None else sheet)
 
 
 def job_like(model: TrainedModel, job: Job) -> Job:
@@ -92,52 +108,10 @@ def job_like(model: TrainedModel, job: Job) -> Job:
     )
 
 
-def feature_table(
-    model: TrainedModel, cases: "TableSource | Sources", sheet: "TableSource | None"
-) -> Table | None:
-    """The cases, if they are given as a feature table; None if as scans or case lists."""
-    if isinstance(cases, DataFrame):
-        wanted = [covariate.name for covariate in model.training.predictors.covariates]
-        return model.table(
-            cases if sheet is not None else with_listed_columns(cases, wanted), sheet
-        )
-    sources = as_paths(cases)
-    for source in filter(is_sheet, sources):
-        table = model.table(source, sheet)
-        features = model.training.predictors.features
-        if model.recipe is None or any(table.spellings(["table_version", *features])):
-            if len(sources) > 1:
-                raise InputError(f"{source} is a feature table; predict one table at a time.")
-            return table
-    return None
-
-
-def measured_study(
-    model: TrainedModel,
-    sources: list[Path],
-    study: Study,
-    job: Job,
-    sheet: "TableSource | None",
-    measure: Measure,
-) -> Table:
-    """Measure a study's scans for a model. Covariates come from `sheet`, else the case list."""
-    job = job_like(model, job)
-    tell(
-        f"{counted(len(files), 'file')} passed over ({why}): {listed(files, 3)}."
-        for why, files in study.passed_over.items()
-        if why != UNRELATED
-    )
-    if not job.use_references:
-        tell(["The model's training scans were not normalized, so these are not either."])
-    done = with_progress(measure(study.cases, job), len(study.cases), "Measuring")
-    rows = RowCollector(chain.from_iterable(done))
-    return model.table(rows.frame(), case_list(sources) if sheet is None else sheet)
-
-
 def measured_plaques(
     model: TrainedModel, plaques: Iterable[Prepared], job: Job, sheet: "TableSource | None" = None
 ) -> Table:
-    """The same for plaques that are in memory, prepared by the `job` from `job_like`."""
+    """The features of plaques that are in memory, prepared by the `job` from `job_like`."""
     return model.table(RowCollector(full_row(plaque, job) for plaque in plaques).frame(), sheet)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from plaquecp.cohort.cells import refuse
 from plaquecp.cohort.exams import Identities
 from plaquecp.cohort.names import counted, folded, listed
 from plaquecp.cohort.pairing import pair_rows
@@ -13,7 +14,7 @@ from plaquecp.cohort.predictors import candidates, drop_infinities, family_of
 from plaquecp.cohort.recipe import recipes
 from plaquecp.cohort.request import Request
 from plaquecp.cohort.simulated import any_simulated
-from plaquecp.cohort.table import Table, TableSource, read_columns, refuse
+from plaquecp.cohort.table import Table, TableSource, read_columns
 from plaquecp.errors import InputError
 from plaquecp.gathering import gathered
 from plaquecp.stats.intervals import Estimate

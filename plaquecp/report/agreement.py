@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from plaquecp.api.measures import MEASURES, family_title, measure_of
 from plaquecp.evaluation.agreement import Agreement
+from plaquecp.gathering import gathered
 from plaquecp.report.charts import GUIDE, chart_url, dots, drawing, label, panels, strips
 from plaquecp.report.page import number, render
 from plaquecp.report.palette import BLUE, GRAY, INK
@@ -52,9 +53,7 @@ def _plotted(result: Agreement) -> list[int]:
 
 
 def _icc(result: Agreement) -> Figure:
-    families: dict[str, list[float]] = {}
-    for feature in result.features:
-        families.setdefault(family_title(feature.family), []).append(feature.icc.value)
+    families = gathered((family_title(each.family), each.icc.value) for each in result.features)
     with drawing(0.9 + 0.27 * len(families), result.simulated) as chart:
         axes, rows = chart.subplots(), [np.maximum(values, 0) for values in families.values()]
         strips(axes, list(families), rows, [BLUE] * len(rows))

@@ -16,6 +16,7 @@ from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.hazards import Circumstance
 from plaquecp.evaluation.metrics import CONFIDENCES, Discrimination, Metrics
 from plaquecp.evaluation.paper import Grid, PaperTables
+from plaquecp.gathering import gathered
 from plaquecp.models.answers import Answer
 from plaquecp.models.method import Method
 from plaquecp.models.model import TrainedModel
@@ -186,9 +187,7 @@ def circumstance_lines(tested: Sequence[Circumstance]) -> list[str]:
 
 def answers_summary(answers: Sequence[Answer], confidence: float) -> str:
     """How many cases were predicted, and why others were not."""
-    failed: dict[str, list[str]] = {}
-    for answer in answers:
-        failed.setdefault(answer.error, []).append(answer.id)
+    failed = gathered((answer.error, answer.id) for answer in answers)
     done, sizes = len(failed.pop("", [])), [len(answer.prediction_set) for answer in answers]
     lines = [f"Predicted {done:,} of {counted(len(answers), 'row')}."]
     if any(sizes):
