@@ -36,7 +36,11 @@ MAX_CLASSES = 20
 
 _OR = " or "
 """Joins the labels that are censored into the name of one class."""
-_BARE_YES = ("1", "yes", "y", "true", "positive")
+_BARE = (
+    *("0", "1", "2", "yes", "y", "true", "positive"),
+    *("label", "class", "status", "outcome", "event", "censored"),
+)
+"""Labels and column names that do not say what the event is."""
 
 
 class Labeling:
@@ -87,14 +91,16 @@ class Labeling:
         self._notes += remarks(self._label.text(), classes, self._request)
         positive = find_positive(classes, self._request.positive)
         if time := self._request.horizon:
-            if positive is None:
+            reversed_flag = "censor" in folded(self._label.name) and not self._request.positive
+            if positive is None or reversed_flag:
                 raise InputError(
                     f"{self._path}: --horizon must know which of {listed(classes)} is the event. "
                     "Name it with --positive."
                 )
             assert self._follow_up
             classes = sorted([positive, _OR.join(c for c in classes if c != positive)])
-            event = self._label.name if folded(positive) in _BARE_YES else positive
+            names = (name for name in (positive, self._label.name) if folded(name) not in _BARE)
+            event = next(names, "the event")
             horizon = Horizon(float(time), unit_of(self._follow_up), event)
             return self._timed(exams, classes, positive, horizon), tuple(classes), positive
         exams = self._untimed(exams, classes, positive)
