@@ -12,7 +12,7 @@ from plaquecp.version import __version__
 if TYPE_CHECKING:
     from plaquecp.api.extraction import extract
     from plaquecp.api.model import Model, load_model
-    from plaquecp.api.results import AgreementResult, PaperResult, Result
+    from plaquecp.api.results import AgreementResult, ModelCard, PaperResult, Result
     from plaquecp.api.study import agreement, evaluate, train
     from plaquecp.conformal.classifier import ConformalClassifier
     from plaquecp.learners.s3vm import SemiSupervisedSVM
@@ -25,6 +25,7 @@ __all__ = [
     "ConformalClassifier",
     "InputError",
     "Model",
+    "ModelCard",
     "PaperResult",
     "PlaqueFeatures",
     "Result",
@@ -44,6 +45,7 @@ _HOMES = {
     "AgreementResult": "api.results",
     "ConformalClassifier": "conformal.classifier",
     "Model": "api.model",
+    "ModelCard": "api.results",
     "PaperResult": "api.results",
     "PlaqueFeatures": "pipeline.transformer",
     "Result": "api.results",

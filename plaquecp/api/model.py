@@ -23,9 +23,11 @@ from plaquecp.api.options import (
     with_options,
 )
 from plaquecp.api.outputs import checked_output, opened, write_frame
-from plaquecp.api.results import Result, RiskResult, Shown
+from plaquecp.api.results import ModelCard, Result, RiskResult, Shown
+from plaquecp.api.wording import SIMULATED
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.errors import InputError
+from plaquecp.evaluation.card import card
 from plaquecp.evaluation.comparisons import comparators
 from plaquecp.evaluation.external import validate
 from plaquecp.evaluation.follow_up import check_follow_up
@@ -123,13 +125,13 @@ class Model(Shown):
             if report:
                 from plaquecp.report.cases import case_pages
 
-                pages = stack.enter_context(case_pages(Path(report), model))
+                pages = stack.enter_context(case_pages(Path(report), model, self.name))
             measure = pages.rows_by_case if pages else rows_by_case
             table = new_cases(model, cases, sheet, scans, output, measure)
             answers = model.answers(table, confidence, uncertain, same_source, bool(pages))
             cautions = model.cautions(confidence, uncertain)
             if model.simulated:
-                tell(["The model was trained on simulated scans."])
+                tell([SIMULATED])
             tell(cautions)
             if any(answer.probability for answer in answers):
                 log.info("%s", spelled(model_prevalence(model)))
@@ -258,6 +260,33 @@ class Model(Shown):
         return model
 
     @public_call()
+    def describe(self, *, report: str | Path | None = None) -> ModelCard:
+        """The model's card: its cohort, predictors, preparation, performance and limits.
+
+        Parameters
+        ----------
+        report : path, optional
+            Also write the card to this HTML file.
+
+        Returns
+        -------
+        ModelCard
+            It shows itself in a notebook, and holds no value of any one patient.
+
+        Examples
+        --------
+        >>> import plaquecp
+        >>> model = plaquecp.train(plaquecp.extract("sample_images/", families="sf"))
+        >>> "60 simulated cases" in model.describe().text()
+        True
+        """
+        with opened(checked_output(report, "page", [self.path])) as page:
+            found = ModelCard(card(self.trained), self.name)
+            if page:
+                found.write_page(page)
+        return found
+
+    @public_call()
     def save(self, path: str | Path) -> None:
         """Write the model file, which `load_model` and the commands read."""
         checked_output(path, "model", [])
@@ -304,7 +333,7 @@ class Model(Shown):
         cohort = self.trained.cohort(table, request, with_seen)
         check_follow_up(cohort, self.trained)
         if self.trained.simulated:
-            tell(["The model was trained on simulated scans."])
+            tell([SIMULATED])
         tell(cohort_notes(cohort))
         return replace(cohort, request=request)
 

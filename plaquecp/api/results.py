@@ -16,6 +16,7 @@ from plaquecp.api.messages import public_call, spelled, with_progress
 from plaquecp.api.outputs import checked_output, opened
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.evaluation.agreement import Agreement
+from plaquecp.evaluation.card import Card
 from plaquecp.evaluation.comparisons import Comparisons, compare_predictors
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.forecast import Forecast
@@ -290,3 +291,40 @@ class AgreementResult(Reportable):
         from plaquecp.report.agreement import write_agreement_page
 
         write_agreement_page(file, self.details)
+
+
+class ModelCard(Reportable):
+    """What a paper's supplement can say of a model. It holds no value of any one patient.
+
+    Attributes
+    ----------
+    details : Card
+        The cohort, the predictors and their ranges, and the held-out `metrics`.
+
+    Examples
+    --------
+    >>> import plaquecp
+    >>> card = plaquecp.train(plaquecp.extract("sample_images/", families="sf")).describe()
+    >>> card.details.patients
+    60
+    """
+
+    def __init__(self, details: Card, name: str) -> None:
+        self.details, self._name = details, name
+
+    def text(self) -> str:
+        """What `plaquecp describe` prints."""
+        from plaquecp.report.card import card_text
+
+        return card_text(self.details, self._name)
+
+    def json(self) -> str:
+        """The same as JSON, with the range of every feature."""
+        from plaquecp.report.card import card_json
+
+        return card_json(self.details, self._name)
+
+    def write_page(self, file: BinaryIO) -> None:
+        from plaquecp.report.card import write_card_page
+
+        write_card_page(file, self.details, self._name)

@@ -19,7 +19,7 @@ from plaquecp.version import __version__
 
 COMMANDS = (
     *("annotate", "extract", "review", "evaluate", "train", "predict"),
-    *("validate", "calibrate", "agreement"),
+    *("validate", "calibrate", "describe", "agreement"),
 )
 
 

@@ -10,7 +10,7 @@ from plaquecp.evaluation.forecast import Forecast, forecast
 from plaquecp.evaluation.metrics import Metrics, Truth
 from plaquecp.evaluation.risk_metrics import RiskMetrics, risk_metrics
 from plaquecp.models.model import TrainedModel
-from plaquecp.models.risk import held_out_risks
+from plaquecp.models.risk import RiskModel, held_out_risks
 
 FEWEST = 5
 """Patients behind any count, and beyond each end of any range."""
@@ -53,7 +53,8 @@ class Card:
     """The follow-up, covariates and clinical measures."""
     features: tuple[Described, ...]
     metrics: Metrics | RiskMetrics | None
-    """On held-out patients. None where a class is so small that they would tell of its members."""
+    """On held-out patients. None for a class so small that they would tell of its members, and for
+    risks that `calibrate` refitted."""
     forecast: Forecast | None = None
 
 
@@ -71,16 +72,29 @@ def card(model: TrainedModel) -> Card:
         for name, values in zip(predictors.features, means.T, strict=False)
     )
     facts = model, len(set(patients)), len(patients), label, tuple(traits.values()), features
-    if label.rare_levels:
+    if label.rare_levels or _is_refitted(model, means):
         return Card(*facts, None)
     if model.horizon:
         risks = held_out_risks(means, predictors, model.outcomes)
-        return Card(*facts, risk_metrics(model.outcomes, risks))
-    labels, p = training.labels[firsts(training.exams)], model.held_out
-    truth = Truth(model.classes, training.positive, labels, patients)
-    chances = model.method.held_out_probabilities(training, p).value
+        return Card(*facts, risk_metrics(model.outcomes, risks, cross_validated=True))
+    each = firsts(training.exams)
+    truth = Truth(model.classes, training.positive, training.labels[each], patients)
+    p, chances = np.empty((2, len(each), len(model.classes)))
+    sites = np.full(len(each), "") if model.sites is None else model.sites[each]
+    for own, cases in model.serving(sites):
+        known = cases if own is model else slice(None)
+        p[cases] = own.held_out[known]
+        chances[cases] = own.method.held_out_probabilities(own.training, own.held_out).value[known]
     given = model.prevalence if model.method.prevalence else None
     return Card(*facts, truth.metrics(p), forecast(truth, p, chances, given))
+
+
+def _is_refitted(model: TrainedModel, means: np.ndarray) -> bool:
+    """Whether its risks were learned elsewhere, so that its own cases cannot test them."""
+    if not model.risk:
+        return False
+    own = RiskModel.fit(means, model.training.predictors, model.outcomes)
+    return not np.allclose(own.risks(means), model.risk.risks(means), atol=1e-3)
 
 
 def _described(

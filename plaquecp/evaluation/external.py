@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from plaquecp.cohort.cohort import Cohort
-from plaquecp.cohort.exams import averaged, firsts
+from plaquecp.cohort.exams import firsts
 from plaquecp.cohort.names import listed
 from plaquecp.errors import InputError
 from plaquecp.evaluation import confounders
@@ -47,8 +47,6 @@ class Part:
     cases: int
     patients: int
     classes: dict[str, int]
-    quartiles: dict[str, tuple[float, ...]]
-    """The median and the two quartiles of each numeric covariate and clinical measure."""
     metrics: Metrics
     guarantee: Guarantee
 
@@ -131,15 +129,6 @@ def _site_models(cohort: Cohort, method: Method, column: str) -> list[Fold]:
     return folds
 
 
-def quartiles(traits: dict[str, np.ndarray], owners: np.ndarray) -> dict[str, tuple[float, ...]]:
-    """The median and the two quartiles of each trait, over exams."""
-    return {
-        trait: tuple(np.nanquantile(averaged(values[:, None], owners), [0.5, 0.25, 0.75]).tolist())
-        for trait, values in traits.items()
-        if not np.isnan(values).all()
-    }
-
-
 def _p_values(cohort: Cohort, folds: list[Fold]) -> np.ndarray:
     p = np.empty((cohort.labeled.sum(), len(cohort.classes)))
     for fold in folds:
@@ -192,8 +181,7 @@ def _part(name: str, cohort: Cohort, exams: np.ndarray, p: np.ndarray, method: M
     """Some labeled exams of a cohort. `p` has a row for every labeled exam."""
     own = cohort.only(exams)
     truth = truth_of(own, cross_validated=False)
-    traits = own.predictors.numeric_covariates(own.values) | dict(own.clinical)
-    return _summary(name, truth, p[exams[cohort.labeled]], traits, own.owners, method)
+    return _summary(name, truth, p[exams[cohort.labeled]], method)
 
 
 def training_part(model: TrainedModel) -> Part:
@@ -201,16 +189,13 @@ def training_part(model: TrainedModel) -> Part:
     training = model.training
     each = firsts(training.exams)
     truth = Truth(model.classes, training.positive, training.labels[each], training.patients[each])
-    traits = training.predictors.numeric_covariates(training.values) | dict(model.clinical)
-    return _summary("training cohort", truth, model.held_out, traits, training.exams, model.method)
+    return _summary("training cohort", truth, model.held_out, model.method)
 
 
 def _summary(
     name: str,
     truth: Truth,
     p: np.ndarray,
-    traits: dict[str, np.ndarray],
-    owners: np.ndarray,
     method: Method,
 ) -> Part:
     sizes = np.bincount(truth.labels, minlength=len(truth.classes)).tolist()
@@ -219,7 +204,6 @@ def _summary(
         len(p),
         len(set(truth.patients)),
         dict(zip(truth.classes, sizes, strict=True)),
-        quartiles(traits, owners),
         truth.metrics(p),
         guarantee(truth, p, method.pooled),
     )

@@ -1,7 +1,7 @@
 """Risks by a horizon for patients that the model had not seen: in folds, by site, or elsewhere."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from pandas import DataFrame
@@ -12,7 +12,7 @@ from plaquecp.cohort.exams import averaged
 from plaquecp.cohort.follow_up import FollowUp, Horizon, shortfall
 from plaquecp.errors import InputError
 from plaquecp.evaluation import hazards
-from plaquecp.evaluation.external import UNKNOWN_PATIENTS, quartiles, site_folds
+from plaquecp.evaluation.external import UNKNOWN_PATIENTS, site_folds
 from plaquecp.evaluation.follow_up import SIGNIFICANT
 from plaquecp.evaluation.risk_metrics import (
     THIRDS,
@@ -49,7 +49,6 @@ class RiskPart:
     """Some cases and their results, to set beside others."""
 
     name: str
-    quartiles: dict[str, tuple[float, ...]]
     metrics: RiskMetrics
 
 
@@ -75,6 +74,8 @@ class RiskEvaluation:
     """The column whose values were held out in turn, if any."""
     parts: tuple[RiskPart, ...]
     """Each value of that column; or a fixed model's training cohort, and then this one."""
+    fixed_model: TrainedModel | None = None
+    """The model that was validated."""
 
     @property
     def validated(self) -> bool:
@@ -159,14 +160,12 @@ def validate_risks(
     at_home = held_out_risks(
         averaged(training.values, training.exams), training.predictors, outcomes
     )
-    traits = training.predictors.numeric_covariates(training.values) | dict(model.clinical)
     parts = [
-        RiskPart(
-            "training cohort", quartiles(traits, training.exams), risk_metrics(outcomes, at_home)
-        ),
+        RiskPart("training cohort", risk_metrics(outcomes, at_home)),
         _part("this cohort", cohort, cohort.labeled, risks),
     ]
-    return _evaluation(cohort, risks, predict, compared, parts=parts, has=model.has)
+    found = _evaluation(cohort, risks, predict, compared, parts=parts, has=model.has)
+    return replace(found, fixed_model=model)
 
 
 def _evaluation(
@@ -221,6 +220,5 @@ def _choices(cohort: Cohort, has: Callable[[str], bool]) -> dict[str, Cohort]:
 
 def _part(name: str, cohort: Cohort, exams: np.ndarray, risks: np.ndarray) -> RiskPart:
     own = cohort.only(exams)
-    traits = own.predictors.numeric_covariates(own.values) | dict(own.clinical)
     metrics = risk_metrics(outcomes_of(own), risks[exams[cohort.labeled]], cross_validated=False)
-    return RiskPart(name, quartiles(traits, own.owners), metrics)
+    return RiskPart(name, metrics)

@@ -10,7 +10,7 @@ from plaquecp.evaluation.card import FEWEST, Card, Described
 from plaquecp.evaluation.metrics import Metrics
 from plaquecp.evaluation.risk_metrics import RiskMetrics
 from plaquecp.models.risk import FOLDS
-from plaquecp.report import methods, risk_text, text
+from plaquecp.report import external, methods, risk_text, text
 from plaquecp.report.forecast import forecast_rows, model_prevalence
 from plaquecp.report.layout import aligned, json_text
 from plaquecp.report.page import number, render
@@ -105,6 +105,13 @@ def _purpose(card: Card) -> list[str]:
         "remain possible at a chosen confidence, and a probability of each.",
         *methods.classifier_sentences(model.method, model.classifier.procedure_),
     ]
+    if others := model.training.borrowed:
+        patients = counted(len(set(others.patients)), "patient")
+        lines.append(
+            f"It was calibrated to the cohort below, and also learned from {patients} elsewhere."
+        )
+    if sites := len(model.site_models):
+        lines.append(f"A case of one of its {sites} sites is ranked among that site's cases.")
     if pool := len(model.training.pool):
         lines.append(f"It also learned from {counted(pool, 'unlabeled case')}.")
     return lines
@@ -137,11 +144,12 @@ def _performance(card: Card) -> Section:
         return Section([how], [[["", f"by {card.model.horizon}"], *map(list, cells.items())]])
     if isinstance(card.metrics, Metrics) and card.forecast:
         how = f"Each patient was predicted by a model that had not learned from them. {intervals}"
-        tables = text.discrimination_rows({"": card.metrics}), text.level_rows(card.metrics)
-        reading = "Certainty is the share left with one label, and error the share "
-        reading += "whose true label was ruled out."
+        sets = [["", ""], *map(list, external.metric_cells(card.metrics).items())]
+        reading = "A case is certain if one label is left, and missed if its true one is ruled out."
         lines = [how, reading, model_prevalence(card.model)]
-        return Section(lines, [*tables, forecast_rows(card.forecast)])
+        return Section(lines, [sets, forecast_rows(card.forecast)])
+    if not card.label.rare_levels:
+        return Section(["Not known: it was refitted to this site. Validate it on further cases."])
     return Section([f"Withheld: a class has fewer than {FEWEST} patients."])
 
 

@@ -3,8 +3,8 @@
 from plaquecp.cohort.names import listed
 from plaquecp.evaluation.external import External, Part
 from plaquecp.evaluation.guarantee import Guarantee
+from plaquecp.evaluation.metrics import Metrics
 from plaquecp.report.layout import estimate_text
-from plaquecp.report.measures import MEASURES
 
 
 def design(external: External | None) -> str:
@@ -62,15 +62,6 @@ def side_by_side_title(external: External) -> str:
     return "The two cohorts (in training, each patient was held out in turn)"
 
 
-def quartile_cells(quartiles: dict[str, tuple[float, ...]]) -> dict[str, str]:
-    cells = {}
-    for name, (median, low, high) in quartiles.items():
-        if not name.startswith("clinical_") or (name in MEASURES and not name.endswith("_share")):
-            title = MEASURES[name].title if name in MEASURES else name
-            cells[f"{title}: median (quartiles)"] = f"{median:.4g} ({low:.4g} to {high:.4g})"
-    return cells
-
-
 def _verdict(found: Guarantee, where: str) -> str:
     present = {label: each for label, each in found.by_class.items() if each.cases}
     misses = "; ".join(
@@ -100,11 +91,13 @@ def _verdict(found: Guarantee, where: str) -> str:
 
 
 def _cells(part: Part) -> dict[str, str]:
-    metrics, level = part.metrics, part.metrics.levels[0]
     cells = {"patients": f"{part.patients:,}", "cases": f"{part.cases:,}"}
     cells |= {f"{label} cases": f"{size:,}" for label, size in part.classes.items()}
-    cells |= quartile_cells(part.quartiles)
-    cells["accuracy"] = estimate_text(metrics.accuracy, ".0%")
+    return cells | metric_cells(part.metrics)
+
+
+def metric_cells(metrics: Metrics) -> dict[str, str]:
+    cells, level = {"accuracy": estimate_text(metrics.accuracy, ".0%")}, metrics.levels[0]
     if metrics.sensitivity and metrics.specificity and metrics.auc:
         cells["sensitivity"] = estimate_text(metrics.sensitivity, ".0%")
         cells["specificity"] = estimate_text(metrics.specificity, ".0%")

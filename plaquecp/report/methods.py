@@ -10,6 +10,7 @@ from plaquecp.cohort.names import counted, listed
 from plaquecp.cohort.predictors import Predictors
 from plaquecp.cohort.recipe import Recipe
 from plaquecp.cohort.request import Request
+from plaquecp.cohort.stable import DEFAULT_ICC
 from plaquecp.columns import FAMILIES
 from plaquecp.conformal.registry import MEASURES
 from plaquecp.evaluation.comparisons import Comparisons
@@ -21,7 +22,7 @@ from plaquecp.report.patients import patients_methods
 from plaquecp.settings import Settings
 from plaquecp.version import __version__
 
-_MOST_NAMED = 12
+MOST_NAMED = 12
 _PROCEDURES = {
     "full": "full conformal prediction",
     "cross": "cross-conformal prediction, in folds of whole patients",
@@ -241,12 +242,12 @@ def _labels(cohort: Cohort) -> list[str]:
 
 def predictors_sentence(predictors: Predictors, ours: bool) -> str:
     features, parts = predictors.features, []
-    if len(features) > _MOST_NAMED and ours:
+    if len(features) > MOST_NAMED and ours:
         families = Counter(name.partition("_")[0] for name in features)
         words = (f"{FAMILIES[f].words if f in FAMILIES else f}, {n}" for f, n in families.items())
         parts.append(f"{counted(len(features), 'feature')} ({'; '.join(words)})")
     elif features:
-        parts.append(f"{counted(len(features), 'feature')} ({listed(features, _MOST_NAMED)})")
+        parts.append(f"{counted(len(features), 'feature')} ({listed(features, MOST_NAMED)})")
     return f"The predictors were {_joined(parts + [c.name for c in predictors.covariates])}."
 
 
@@ -254,6 +255,9 @@ def _choice(request: Request) -> list[str]:
     sentences = []
     if request.features and request.features != ("none",):
         sentences.append(f"Features were chosen by the names {_joined(list(request.features))}.")
+    if request.stable is not None:
+        level = DEFAULT_ICC if request.min_icc is None else request.min_icc
+        sentences.append(f"Features needed an ICC of at least {level:g} between two readings.")
     if request.ignore:
         sentences.append(f"Columns named {_joined(list(request.ignore), 'or')} were not used.")
     return sentences

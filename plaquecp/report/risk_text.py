@@ -2,6 +2,7 @@
 
 import math
 
+from plaquecp.api.measures import MEASURES
 from plaquecp.cohort.names import counted
 from plaquecp.evaluation.hazards import HazardRatio
 from plaquecp.evaluation.risk import RiskEvaluation, RiskPart
@@ -11,7 +12,6 @@ from plaquecp.models.risk import FOLDS
 from plaquecp.report import external, table_one
 from plaquecp.report.export import cohort_summary
 from plaquecp.report.layout import aligned, estimate_text, json_text
-from plaquecp.report.measures import MEASURES
 from plaquecp.report.patients import patients_caution
 from plaquecp.report.text import circumstance_lines, cohort_lines, paragraphs
 from plaquecp.stats.intervals import Estimate
@@ -44,6 +44,7 @@ def risk_text(result: RiskEvaluation) -> str:
         rows = [[c.name, _cell(c.c_index), _cell(c.gain, "+.2f")] for c in result.comparators]
         blocks.append("Fewer predictors\n" + aligned([["", "Harrell's C", "gain with all"], *rows]))
     if result.parts:
+        blocks.append(table_one.comparison(result))
         blocks.append(f"{parts_title(result)}\n{aligned(side_by_side(result))}")
     if ratios := shown_ratios(result):
         rows = [[*ratio_names(r), _cell(r.unadjusted), _cell(r.adjusted)] for r in ratios]
@@ -174,7 +175,6 @@ def _part_cells(part: RiskPart) -> dict[str, str]:
         "cases": f"{metrics.cases:,}",
         "events": f"{metrics.events:,}",
         "median follow-up": _cell(_bare(metrics.median_follow_up), ".4g"),
-        **external.quartile_cells(part.quartiles),
         **metric_cells(metrics, ".2f"),
     }
 

@@ -136,7 +136,8 @@ def test_the_command_takes_scans(samples, tmp_path):
     parts = json.loads(done.stdout)["external"]["parts"]
     assert [part["cases"] for part in parts] == [44, 16]
     ages = pd.read_csv(samples / "cases.csv").age
-    assert [part["quartiles"]["age"][0] for part in parts] == [
+    (age,) = (t for t in json.loads(done.stdout)["table_one"][-1]["traits"] if t["name"] == "age")
+    assert [cell["median"] for cell in age["cells"].values()] == [
         ages[:44].median(),
         ages[44:].median(),
     ]
