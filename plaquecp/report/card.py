@@ -16,7 +16,7 @@ from plaquecp.report.layout import aligned, json_text
 from plaquecp.report.page import number, render
 
 _PRIVACY = (
-    f"Ranges are rounded to two digits, and leave at least {FEWEST} patients beyond each end. "
+    f"Ranges are rounded to two digits, and leave at least {FEWEST} patients at or beyond each end. "
     f"Counts of fewer than {FEWEST} patients are withheld."
 )
 

@@ -203,9 +203,7 @@ def _covariates(model: TrainedModel, table: Table) -> dict[str, list[str]]:
 
 def _pushes(answer: Answer) -> list[tuple[str, float]]:
     """The strongest, each as a share of the longest bar. A weak push never fills one."""
-    pushes = sorted(getattr(answer, "pushes", {}).items(), key=lambda push: -abs(push[1]))[
-        :_MOST_PUSHES
-    ]
+    pushes = sorted(answer.pushes.items(), key=lambda push: -abs(push[1]))[:_MOST_PUSHES]
     longest = max([1, *(abs(push) for _, push in pushes)])
     return [(name, push / longest) for name, push in pushes]
 
