@@ -20,16 +20,23 @@ def bridged(plaque: Plaque) -> np.ndarray:
     pixels, mask, hidden = (
         np.pad(part, 1) for part in (plaque.pixels, plaque.mask, plaque.overlay)
     )
-    _interpolate(pixels.ravel(), mask.ravel(), hidden.ravel(), pixels.shape[1], median(plaque))
+    places, sums = np.flatnonzero(hidden), np.zeros((2, pixels.size), np.float32)
+    flat = pixels.ravel(), mask.ravel(), hidden.ravel()
+    _interpolate(*flat, places, sums, pixels.shape[1], median(plaque))
     return pixels[1:-1, 1:-1].copy()
 
 
 @kernel
 def _interpolate(
-    levels: np.ndarray, mask: np.ndarray, hidden: np.ndarray, width: int, otherwise: float
+    levels: np.ndarray,
+    mask: np.ndarray,
+    hidden: np.ndarray,
+    places: np.ndarray,
+    sums: np.ndarray,
+    width: int,
+    otherwise: float,
 ) -> None:
-    places = np.flatnonzero(hidden)
-    totals, weights = np.zeros(len(levels), np.float32), np.zeros(len(levels), np.float32)
+    totals, weights = sums[0], sums[1]
     for step in (-1, 1, -width, width):
         for start in places:
             if mask[start - step] and not hidden[start - step]:

@@ -5,6 +5,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
+from plaquecp.compiled import kernel
 from plaquecp.features.bridging import bridged
 from plaquecp.plaque import Plaque
 from plaquecp.settings import DEFAULTS, Settings
@@ -15,41 +16,49 @@ ANGLES = (0, 45, 90, 135)
 def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
     """Split the variance by frequency and by direction."""
     pixels, area = bridged(plaque), np.count_nonzero(plaque.mask)
-    height, width = pixels.shape
     rows, columns = (
-        1 << (max(side, settings.fps_min_size) - 1).bit_length() for side in (height, width)
+        1 << (max(side, settings.fps_min_size) - 1).bit_length() for side in pixels.shape
     )
-    centered = pixels - cv2.sumElems(pixels)[0] / area
-    centered *= plaque.mask
-    spectrum = np.zeros((rows, columns // 2 + 1), complex)
-    np.fft.rfft(centered, columns, out=spectrum[:height])
-    np.fft.fft(spectrum, axis=0, out=spectrum)
-    parts = spectrum.view(float).ravel()
+    padded = np.zeros((rows, columns))
+    _center(pixels, plaque.mask, cv2.sumElems(pixels)[0] / area, padded)
+    parts = cv2.dft(padded, padded, nonzeroRows=len(pixels)).ravel()
     starts, weights = _bins(rows, columns, settings.fps_ring_edges)
     power = weights @ np.add.reduceat(np.square(parts, out=parts), starts) / (area * rows * columns)
     names = [f"ring_{ring + 1}" for ring in range(len(settings.fps_ring_edges) + 1)]
-    return dict(zip(names + [f"wedge_{angle}" for angle in ANGLES], power, strict=True))
+    return dict(zip(names + [f"wedge_{angle}" for angle in ANGLES], power.tolist(), strict=True))
+
+
+@kernel
+def _center(pixels: np.ndarray, mask: np.ndarray, mean: float, padded: np.ndarray) -> None:
+    for row in range(pixels.shape[0]):
+        for column in range(pixels.shape[1]):
+            padded[row, column] = (pixels[row, column] - mean) * mask[row, column]
 
 
 @lru_cache(maxsize=32)
 def _bins(rows: int, columns: int, edges: tuple[float, ...]) -> tuple[np.ndarray, np.ndarray]:
-    """Cut half a spectrum into stretches that lie in one ring and one wedge.
+    """Cut OpenCV's packed spectrum into stretches that lie in one ring and one wedge.
 
-    Returns where each starts, among real and imaginary parts, and its weight in each sum.
+    Returns where each starts, and its weight in each sum. A row holds a real and an imaginary part
+    for each frequency across, but one number for the first and the last. Those two columns hold
+    their parts in the same way downward.
     """
     across = np.fft.rfftfreq(columns)
-    mirrored = (across > 0) & (across < 0.5)  # These stand for the other half too.
+    is_end = (across == 0) | (across == 0.5)
     starts, kinds = [], []
     band = 256  # Rows at a time, to bound memory.
     for top in range(0, rows, band):
-        down = np.fft.fftfreq(rows)[top : top + band, None]
+        row = np.arange(top, min(top + band, rows))[:, None]
+        down = np.where(is_end, (row + 1) // 2 / rows, np.fft.fftfreq(rows)[row])
+        mirrored = ~is_end | ((down > 0) & (down < 0.5))  # These stand for the other half too.
         squared = across**2 + down**2
         ring = np.searchsorted(np.square([0, *edges]), squared)
         wedge = np.rint(np.arctan2(down, across) * (4 / np.pi)).astype(int) % 4 + 1
         wedge *= (ring > 1) & (squared < 0.25)
         kind = ((ring * 5 + wedge) * 2 + mirrored).ravel()
         changes = np.flatnonzero(np.diff(kind, prepend=-1))
-        starts.append(2 * (changes + top * len(across)))
+        line, frequency = np.divmod(changes, len(across))
+        starts.append((top + line) * columns + np.maximum(2 * frequency - 1, 0))
         kinds.append(kind[changes])
     kind = np.concatenate(kinds)
     in_ring = kind // 10 == np.arange(1, len(edges) + 2)[:, None]

@@ -5,6 +5,7 @@ import math
 import cv2
 import numpy as np
 
+from plaquecp.compiled import kernel
 from plaquecp.features.memo import once_per_plaque
 from plaquecp.plaque import Plaque
 
@@ -47,18 +48,21 @@ def convex_area(plaque: Plaque) -> int:
     """The pixels whose centers lie in the convex hull of the midpoints of the pixels' sides."""
     corners = cv2.convexHull(np.concatenate(contours(plaque))).reshape(-1, 1, 2)
     midpoints = 2 * corners + np.array([(0, 1), (1, 0), (0, -1), (-1, 0)], np.int32)
-    hull = cv2.convexHull(midpoints.reshape(-1, 2)).reshape(-1, 2) / 2
-    x, y = hull.T
-    next_x, next_y = np.concatenate([hull[1:], hull[:1]]).T
-    # Each row crosses the hull twice: once where its sides go down, and once where they go up.
-    crossings = []
-    rows = np.arange(plaque.mask.shape[0])
-    for side in (next_y > y, next_y < y):
-        along, across = np.append(y[side], next_y[side]), np.append(x[side], next_x[side])
-        order = along.argsort()
-        crossings.append(np.interp(rows, along[order], across[order]))
-    left, right = np.minimum(*crossings), np.maximum(*crossings)
-    return int((np.floor(right + 1e-9) - np.ceil(left - 1e-9) + 1).sum())
+    return _centers_within(cv2.convexHull(midpoints.reshape(-1, 2)).reshape(-1, 2))
+
+
+@kernel
+def _centers_within(hull: np.ndarray) -> int:
+    """Count the pixel centers in a hull of midpoints, given in half pixels in OpenCV's order."""
+    count = 0
+    for at in range(len(hull)):
+        x, y = hull[at - 1, 0], hull[at - 1, 1]
+        across, down = hull[at, 0] - x, hull[at, 1] - y
+        # Each row is crossed twice: on the right by a side going down, and on the left going up.
+        for row in range((min(y, y + down) + 1) // 2, (max(y, y + down) + 1) // 2):
+            column = (x * down + across * (2 * row - y)) / (2 * down)
+            count += math.floor(column) + 1 if down > 0 else -math.ceil(column)
+    return count
 
 
 def length(plaque: Plaque) -> float:

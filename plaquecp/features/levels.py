@@ -10,6 +10,8 @@ from plaquecp.features.memo import once_per_plaque
 from plaquecp.plaque import Plaque
 
 LEVELS = np.arange(256.0)
+_LOGS = np.log(np.arange(1.0, 1025))
+"""Of the counts from 1 that most cells of a histogram have."""
 
 
 @once_per_plaque
@@ -33,8 +35,10 @@ def entropy(counts: np.ndarray) -> float:
     total = 0
     for count in counts:
         total += count
-    result = 0.0
+    result, whole = 0.0, math.log(total)
     for count in counts:
         if 0 < count < total:
-            result -= count * math.log(count / total)
+            result += count * (
+                whole - (_LOGS[count - 1] if count <= len(_LOGS) else math.log(count))
+            )
     return result / total

@@ -4,7 +4,7 @@ import numpy as np
 
 from plaquecp.compiled import kernel
 from plaquecp.features.undefined import TOO_SMALL, Undefined, ratio
-from plaquecp.features.windows import OUTSIDE, block_sums
+from plaquecp.features.windows import OUTSIDE, block_sums, framed
 from plaquecp.plaque import Plaque
 from plaquecp.settings import DEFAULTS, Settings
 
@@ -15,10 +15,11 @@ BALANCED = Undefined("level times count is the same for every level")
 
 def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
     """Describe how far pixels lie from the mean of their neighbors, per center pixel."""
-    side = 2 * settings.ngtdm_radius + 1
-    counts, errors = np.zeros((2, 256), np.int64)
-    _tally(plaque.pixels.ravel(), block_sums(plaque, side).ravel(), side**2, counts, errors)
-    present = np.flatnonzero(counts)
+    radius, levels = settings.ngtdm_radius, framed(plaque, 1)
+    side, to_center = 2 * radius + 1, radius * (levels.shape[1] + 1)
+    counts, errors = np.zeros(256, np.int64), np.zeros(256, np.int64)
+    _tally(levels.ravel()[to_center:], block_sums(levels, side).ravel(), side**2, counts, errors)
+    (present,) = counts.nonzero()
     if not present.size:
         return dict.fromkeys(NAMES, TOO_SMALL)
     centers = int(counts.sum())

@@ -1,14 +1,15 @@
 """Statistics of pairs of plaque pixels at a fixed offset."""
 
+import math
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from plaquecp.compiled import kernel
-from plaquecp.features.levels import histogram
 from plaquecp.features.memo import once_per_plaque
 from plaquecp.features.undefined import NO_VARIATION, TOO_SMALL
-from plaquecp.features.windows import DIRECTIONS, OUTSIDE, block_sums, flatten
+from plaquecp.features.windows import OUTSIDE, direction_steps, framed
 from plaquecp.plaque import Plaque
 
 
@@ -18,38 +19,47 @@ def pair_counts(plaque: Plaque, distance: int) -> np.ndarray:
 
     It is the symmetric co-occurrence matrix by diagonals, less those that are empty.
     """
-    levels = int(np.flatnonzero(histogram(plaque))[-1]) + 1
-    counts = np.zeros((len(DIRECTIONS), levels, levels), np.int32)
-    widest = _count_pairs(*flatten(block_sums(plaque, 1), DIRECTIONS * distance), counts)
+    levels, size = framed(plaque, distance), int(plaque.pixels.max()) + 1
+    counts = np.zeros((4, size, size), np.int32)
+    widest = _count_pairs(levels.ravel(), direction_steps(levels, distance), counts)
     return counts[:, : widest + 1].copy()
 
 
 @once_per_plaque
 def gap_counts(plaque: Plaque, distance: int) -> np.ndarray:
     """Count pairs as `[direction, gap between the levels]`."""
-    return pair_counts(plaque, distance).sum(axis=2, dtype=np.int32).astype(np.int64)
+    return np.einsum("dgl->dg", pair_counts(plaque, distance)).astype(np.int64)
 
 
-def difference_sums(values: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each offset, the summed absolute difference of its pairs, and their number."""
-    sums, pairs = np.zeros((2, len(offsets)), np.int64)
-    _sum_differences(*flatten(values, offsets), sums, pairs)
-    return sums, pairs
+def difference_sums(values: np.ndarray, offsets: np.ndarray) -> tuple[list[int], list[int]]:
+    """For each offset in framed `values`, the summed difference of its pairs, and their number."""
+    sums, pairs = np.zeros(len(offsets), np.int64), np.zeros(len(offsets), np.int64)
+    _sum_differences(values.ravel(), values.shape[1], offsets, sums, pairs)
+    return sums.tolist(), pairs.tolist()
 
 
-def hurst(sums: np.ndarray, pairs: np.ndarray) -> float:
+def hurst(sums: list[int], pairs: list[int]) -> float:
     """The log-log slope of the mean difference against the distances 1, 2, 3 and so on."""
-    if not pairs.all():
+    if not all(pairs):
         return TOO_SMALL
-    if not sums.all():
+    if not all(sums):
         return NO_VARIATION
-    distance = np.log(np.arange(1, len(sums) + 1))
-    distance -= distance.sum() / len(sums)
-    return distance @ np.log(sums / pairs) / (distance @ distance)
+    return sum(
+        weight * math.log(total / count)
+        for weight, total, count in zip(_slope_weights(len(sums)), sums, pairs, strict=True)
+    )
+
+
+@cache
+def _slope_weights(count: int) -> list[float]:
+    """What each point counts for in a least-squares slope against log 1, log 2 and so on."""
+    distance = np.log(np.arange(1, count + 1))
+    distance -= distance.mean()
+    return (distance / (distance @ distance)).tolist()
 
 
 @kernel
-def _count_pairs(levels: np.ndarray, steps: np.ndarray, counts: np.ndarray) -> int:
+def _count_pairs(levels: np.ndarray, steps: tuple[int, ...], counts: np.ndarray) -> int:
     """Fill `counts`, and give the widest gap. Four directions at once keep the processor busy."""
     partners = levels[steps[0] :], levels[steps[1] :], levels[steps[2] :], levels[steps[3] :]
     widest: Any = 0
@@ -68,14 +78,14 @@ def _count_pairs(levels: np.ndarray, steps: np.ndarray, counts: np.ndarray) -> i
 
 @kernel
 def _sum_differences(
-    values: np.ndarray, steps: np.ndarray, sums: np.ndarray, pairs: np.ndarray
+    values: np.ndarray, width: int, offsets: np.ndarray, sums: np.ndarray, pairs: np.ndarray
 ) -> None:
     # Pieces stay in the cache for all steps, and their sums fit the narrow types that vectorize.
     piece = 8192
     for start in range(0, len(values), piece):
         firsts = values[start:]
-        for offset in range(len(steps)):
-            seconds = firsts[steps[offset] :]
+        for offset in range(len(offsets)):
+            seconds = firsts[offsets[offset, 0] * width + offsets[offset, 1] :]
             total, count = np.uint32(0), np.uint16(0)
             for at in range(min(piece, len(seconds))):
                 low, high = min(firsts[at], seconds[at]), max(firsts[at], seconds[at])

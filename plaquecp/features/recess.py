@@ -58,7 +58,10 @@ def _deepest(
             gaps.append((first, touched))
             gaps.append((touched, last))
         else:
-            facing = faces[first : last + 1].mean()
+            facing = 0.0
+            for at in range(first, last + 1):
+                facing += faces[at]
+            facing /= last + 1 - first
             if facing > 0.5 or (facing > 0 and across * onward_x + down * onward_y > 0):
                 deepest = depth
     return deepest

@@ -5,7 +5,7 @@ import numpy as np
 from plaquecp.compiled import kernel
 from plaquecp.features.levels import histogram
 from plaquecp.features.pairs import pair_counts
-from plaquecp.features.windows import DIRECTIONS, OUTSIDE, block_sums, flatten
+from plaquecp.features.windows import OUTSIDE, direction_steps, framed
 from plaquecp.plaque import Plaque
 from plaquecp.settings import DEFAULTS, Settings
 
@@ -17,27 +17,28 @@ def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
     equal = pair_counts(plaque, 1)[:, 0]
     by_level = counts[: equal.shape[1]] - equal
     runs = by_level.sum(axis=1)
-    at_least = np.zeros((len(DIRECTIONS), max(plaque.pixels.shape) + 2), np.int64)
-    levels, steps = flatten(block_sums(plaque, 1), DIRECTIONS)
-    lengths, places = np.empty_like(levels), np.empty(len(levels), np.uint32)
-    _count_long_runs(levels, steps, lengths, places, at_least)
+    levels = framed(plaque, 1)
+    steps = direction_steps(levels, 1)
+    at_least = np.zeros((len(steps), max(plaque.pixels.shape) + 2), np.int64)
+    lengths, places = np.empty(levels.size, np.uint16), np.empty(levels.size, np.uint32)
+    _count_long_runs(levels.ravel(), steps, lengths, places, at_least)
     at_least[:, 1] = runs
     by_length = at_least[:, 1:-1] - at_least[:, 2:]
     squared = np.arange(1.0, by_length.shape[1] + 1) ** 2
-    average = 1 / (runs * len(DIRECTIONS))
+    average = 1 / (runs * len(steps))
     return {
         "short_run_emphasis": average @ by_length @ (1 / squared),
         "long_run_emphasis": average @ by_length @ squared,
         "gray_level_nonuniformity": average @ (by_level**2).sum(axis=1),
         "run_length_nonuniformity": average @ (by_length**2).sum(axis=1),
-        "run_percentage": runs.sum() / (len(DIRECTIONS) * counts.sum()),
+        "run_percentage": runs.sum() / (len(steps) * counts.sum()),
     }
 
 
 @kernel
 def _count_long_runs(
     levels: np.ndarray,
-    steps: np.ndarray,
+    steps: tuple[int, ...],
     lengths: np.ndarray,
     places: np.ndarray,
     at_least: np.ndarray,

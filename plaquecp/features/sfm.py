@@ -2,28 +2,30 @@
 
 import math
 from functools import cache
+from operator import truediv
 
 import numpy as np
 
 from plaquecp.features.pairs import difference_sums, gap_counts, hurst
 from plaquecp.features.undefined import TOO_SMALL, Undefined, ratio
-from plaquecp.features.windows import block_sums
+from plaquecp.features.windows import framed
 from plaquecp.plaque import Plaque
 from plaquecp.settings import DEFAULTS, Settings
 
 
 def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
     """Describe how the mean difference between two pixels grows with their offset."""
-    offsets = _half_plane(settings.sfm_reach)
-    sums, pairs = difference_sums(block_sums(plaque, 1), offsets)
+    reach = settings.sfm_reach
+    sums, pairs = difference_sums(framed(plaque, reach), _half_plane(reach))
     coarseness: float = TOO_SMALL
     periodicity: float = TOO_SMALL
-    if pairs.all():
-        difference = sums / pairs
-        average = difference.sum() / len(offsets)
+    if all(pairs):
+        differences = list(map(truediv, sums, pairs))
+        average = math.fsum(differences) / len(differences)
         coarseness = ratio(100, average)
-        periodicity = ratio(average - difference.min(), average)
-    slopes = [hurst(sums[on_axis], pairs[on_axis]) for on_axis in offsets.T == 0]
+        periodicity = ratio(average - min(differences), average)
+    across, down = slice(reach), slice(2 * reach, None, 2 * reach + 1)
+    slopes = [hurst(sums[axis], pairs[axis]) for axis in (across, down)]
     undefined = [slope for slope in slopes if isinstance(slope, Undefined)]
     return {
         "coarseness": coarseness,
@@ -43,5 +45,6 @@ def _contrast(plaque: Plaque) -> float:
 
 @cache
 def _half_plane(reach: int) -> np.ndarray:
+    """The offsets (down, across) that lead forward, row by row."""
     square = [(down, across) for down in range(reach + 1) for across in range(-reach, reach + 1)]
     return np.array([offset for offset in square if offset > (0, 0)])

@@ -7,7 +7,7 @@ import numpy as np
 from plaquecp.compiled import kernel
 from plaquecp.features.levels import entropy
 from plaquecp.features.pairs import gap_counts, pair_counts
-from plaquecp.features.undefined import TOO_SMALL, ratio
+from plaquecp.features.undefined import TOO_SMALL
 from plaquecp.plaque import Plaque
 from plaquecp.settings import DEFAULTS, Settings
 
@@ -31,9 +31,14 @@ COLUMNS = [f"{name}_{summary}" for summary in ("mean", "range") for name in NAME
 
 def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
     """The mean and the range of Haralick's features over the directions that have pairs."""
-    distance = settings.sgldm_distance
-    matrices = zip(pair_counts(plaque, distance), gap_counts(plaque, distance), strict=True)
-    directions = [_haralick(counts, gaps) for counts, gaps in matrices if gaps.any()]
+    counts = pair_counts(plaque, settings.sgldm_distance)
+    gaps = gap_counts(plaque, settings.sgldm_distance)
+    tallies = np.zeros((len(counts), 2, 2 * counts.shape[2]), np.int64)
+    cells = np.empty(counts[0].size, np.int64)
+    directions = [
+        _haralick(counts[direction], gaps[direction], tallies[direction], cells)
+        for direction in gaps.sum(axis=1).nonzero()[0].tolist()
+    ]
     if not directions:
         return dict.fromkeys(COLUMNS, TOO_SMALL)
     features = list(zip(*directions, strict=True))
@@ -42,32 +47,37 @@ def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
     return dict(zip(COLUMNS, means + ranges, strict=True))
 
 
-def _haralick(counts: np.ndarray, gaps: np.ndarray) -> tuple[float, ...]:
-    """The features of one direction, in the order of NAMES."""
-    marginal, sums = np.zeros((2, 2 * counts.shape[1]), np.int64)
-    cells = np.empty(counts.size, np.int64)
+@kernel
+def _haralick(
+    counts: np.ndarray, gaps: np.ndarray, tallies: np.ndarray, cells: np.ndarray
+) -> tuple[float, ...]:
+    """The features of one direction, in the order of NAMES. The last two arrays are to work in."""
+    marginal, sums = tallies[0], tallies[1]
     filled, squares = _marginals(counts, marginal, sums, cells)
     pairs, sum_mean, sum_variance = _moments(sums)
     _, gap_mean, gap_variance = _moments(gaps)
-    contrast = gap_variance + gap_mean**2
+    contrast = gap_variance + gap_mean * gap_mean
     variance = (sum_variance + contrast) / 4
     # A count of unequal levels is split between two cells of the symmetric matrix.
-    joint_entropy = entropy(cells[:filled]) + math.log(2) * (1 - int(gaps[0]) / pairs)
+    joint_entropy = entropy(cells[:filled]) + math.log(2) * (1 - gaps[0] / pairs)
     marginal_entropy = entropy(marginal)
     information = max(0.0, 2 * marginal_entropy - joint_entropy)
+    closeness = 0.0
+    for gap in range(len(gaps)):
+        closeness += gaps[gap] / (1 + gap * gap)
     return (
-        squares / pairs**2,
+        squares / (pairs * pairs),
         contrast,
-        ratio((sum_variance - contrast) / 4, variance, otherwise=1),
+        (sum_variance - contrast) / 4 / variance if variance else 1.0,
         variance,
-        gaps @ (1 / (1 + np.arange(len(gaps)) ** 2)) / pairs,
+        closeness / pairs,
         sum_mean + 2,  # Haralick counts levels from 1.
         sum_variance,
         entropy(sums),
         joint_entropy,
         gap_variance,
         entropy(gaps),
-        ratio(-information, marginal_entropy, otherwise=0),
+        -information / marginal_entropy if marginal_entropy else 0.0,
         math.sqrt(-math.expm1(-2 * information)),
     )
 

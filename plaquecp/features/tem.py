@@ -7,7 +7,6 @@ import numpy as np
 
 from plaquecp.compiled import kernel
 from plaquecp.features.undefined import TOO_SMALL
-from plaquecp.features.windows import whole_windows
 from plaquecp.plaque import Plaque
 from plaquecp.settings import DEFAULTS, Settings
 
@@ -17,7 +16,7 @@ KERNELS = {"ll": (L, L), "ee": (E, E), "ss": (S, S), "le": (L, E), "es": (E, S),
 
 def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
     """The standard deviation of the response to level, edge and spot filters."""
-    whole = whole_windows(plaque, 2 * settings.tem_radius + 1)
+    whole = _whole_windows(plaque, 2 * settings.tem_radius + 1)
     positions = np.count_nonzero(whole)
     if not positions:
         return dict.fromkeys(KERNELS, TOO_SMALL)
@@ -27,11 +26,22 @@ def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
     blurred: np.ndarray = cv2.sepFilter2D(plaque.pixels, cv2.CV_32F, binomial, binomial)
     # Whole numbers near 0 keep the sums exact where the variance is 0.
     blurred -= blurred.flat[whole.argmax()]
-    moments = np.array(_response_moments(blurred.ravel(), whole.ravel(), whole.shape[1]))
-    mean, mean_square = moments.reshape(2, 3, 3) / positions
-    deviation = np.sqrt(np.maximum(mean_square - mean**2, 0))
-    energy = (deviation + deviation.T) / 2
-    return {name: energy[pair] for name, pair in KERNELS.items()}
+    moments = _response_moments(blurred.ravel(), whole.ravel(), whole.shape[1])
+    deviation = [
+        math.sqrt(max(squares / positions - (total / positions) ** 2, 0))
+        for total, squares in zip(moments[:9], moments[9:], strict=True)
+    ]
+    return {
+        name: (deviation[3 * one + other] + deviation[3 * other + one]) / 2
+        for name, (one, other) in KERNELS.items()
+    }
+
+
+def _whole_windows(plaque: Plaque, side: int) -> np.ndarray:
+    """Whether the window centered on each pixel lies wholly in the plaque."""
+    square = cv2.getStructuringElement(cv2.MORPH_RECT, (side, side))
+    tissue = plaque.tissue.view(np.uint8)
+    return cv2.erode(tissue, square, borderType=cv2.BORDER_CONSTANT, borderValue=(0,)).view(bool)
 
 
 @kernel

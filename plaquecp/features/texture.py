@@ -35,11 +35,8 @@ def texture_of(
     settings = _narrowed(settings, halvings)
     if isinstance(view, Undefined):
         return dict.fromkeys(_names(name, settings), view)
-    return {
-        f"{name}_{family}_{feature}": value
-        for family, measure in TEXTURES.items()
-        for feature, value in measure(view, settings).items()
-    }
+    values = (value for measure in TEXTURES.values() for value in measure(view, settings).values())
+    return dict(zip(_names(name, settings), values, strict=True))
 
 
 @lru_cache(maxsize=16)
@@ -49,4 +46,9 @@ def _narrowed(settings: Settings, halvings: int) -> Settings:
 
 @lru_cache(maxsize=16)
 def _names(name: str, settings: Settings) -> tuple[str, ...]:
-    return tuple(texture_of(name, Plaque.dot(), settings))
+    dot = Plaque.dot()
+    return tuple(
+        f"{name}_{family}_{feature}"
+        for family, measure in TEXTURES.items()
+        for feature in measure(dot, settings)
+    )

@@ -54,7 +54,10 @@ def _thin_edges(levels: np.ndarray, inside: np.ndarray) -> np.ndarray | None:
     box = slice(margin, -margin), slice(margin, -margin)
     np.copyto(framed[box], levels, where=inside)
     kinds, falls = np.zeros((2, *framed.shape), np.uint8)
-    if not _find_edges(framed.ravel(), framed.shape[1], kinds.ravel(), falls.ravel()):
+    least = max(_LEAST_FALL, 5 * _upper_quartile_step(framed.ravel(), np.zeros(256, np.int64)))
+    flat, width, steep = framed.ravel(), framed.shape[1], np.zeros(framed.size, bool)
+    _flag_steep(flat, width, least, steep)
+    if not _find_edges(flat, width, least, steep.nonzero()[0], kinds.ravel(), falls.ravel()):
         return None
     bodies = cv2.dilate(cv2.erode(levels * inside, _BODY, borderValue=(0,)), _BODY, iterations=2)
     return kinds[box] * (cv2.subtract(levels, bodies) > falls[box] // 2)
@@ -80,27 +83,40 @@ def _long_pieces(flags: np.ndarray, extent: int, least: int) -> np.ndarray:
 
 
 @kernel
-def _find_edges(levels: np.ndarray, width: int, kinds: np.ndarray, falls: np.ndarray) -> bool:
-    """Flag crests that fall abruptly to one side, and ridges, which do so both up and down.
+def _flag_steep(levels: np.ndarray, width: int, least: int, steep: np.ndarray) -> None:
+    """Flag the few pixels that stand `least` above one nearby, in a loop that vectorizes."""
+    above, row, below = levels, levels[2 * width - 2 :], levels[4 * width :]
+    flags = steep[2 * width :]
+    for at in range(len(below)):
+        beside = min(row[at], row[at + 1], row[at + 3], row[at + 4])
+        foot = min(beside, max(above[at], below[at]))
+        flags[at] = row[at + 2] - max(foot, np.int16(0)) >= least
+
+
+@kernel
+def _find_edges(
+    levels: np.ndarray,
+    width: int,
+    least: int,
+    places: np.ndarray,
+    kinds: np.ndarray,
+    falls: np.ndarray,
+) -> bool:
+    """At `places`, flag crests that fall abruptly to one side, and ridges, which do so up and down.
 
     `levels` is a flat picture that is -1 outside the region. Returns whether there is any.
     """
-    least = max(_LEAST_FALL, 5 * _upper_quartile_step(levels))
     found = False
-    for at in range(_REACH * width, len(levels) - _REACH * width):
+    for at in places:
         top = levels[at]
-        if top < least:
-            continue
-        left, right = min(levels[at - 1], levels[at - 2]), min(levels[at + 1], levels[at + 2])
-        if top - min(left, right) >= least:
-            for side in (-1, 1):
-                fall = _fall(levels, at, side, least)
-                is_crest = levels[at - side] - top <= fall / 8
-                if fall and is_crest and _stands_out(levels, at, width, fall):
-                    kinds[at] |= _EDGE
-                    falls[at] = max(falls[at], fall)
-                    if fall >= 2 * least and _stands_out(levels, at, width, fall / 3):
-                        kinds[at] |= _STARK_EDGE
+        for side in (-1, 1):
+            fall = _fall(levels, at, side, least)
+            is_crest = levels[at - side] - top <= fall / 8
+            if fall and is_crest and _stands_out(levels, at, width, fall):
+                kinds[at] |= _EDGE
+                falls[at] = max(falls[at], fall)
+                if fall >= 2 * least and _stands_out(levels, at, width, fall / 3):
+                    kinds[at] |= _STARK_EDGE
         if top - max(levels[at - 2 * width], levels[at + 2 * width]) >= least:
             fall = min(_fall(levels, at, -width, least), _fall(levels, at, width, least))
             is_even = levels[at - 1] == top == levels[at + 1]
@@ -112,13 +128,14 @@ def _find_edges(levels: np.ndarray, width: int, kinds: np.ndarray, falls: np.nda
 
 
 @kernel
-def _upper_quartile_step(levels: np.ndarray) -> int:
-    """Of the steps between neighbors in a row, from every third pair."""
-    counts = np.zeros(256, np.int64)
+def _upper_quartile_step(levels: np.ndarray, counts: np.ndarray) -> int:
+    """Of the steps between neighbors in a row, from every third pair. `counts` is to tally in."""
+    pairs = 0
     for at in range(0, len(levels) - 1, 3):
         if min(levels[at], levels[at + 1]) >= 0:
             counts[abs(levels[at] - levels[at + 1])] += 1
-    step, above = 255, counts.sum() / 4
+            pairs += 1
+    step, above = 255, pairs / 4
     while step and counts[step] <= above:
         above -= counts[step]
         step -= 1

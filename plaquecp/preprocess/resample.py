@@ -62,5 +62,5 @@ class Grid:
     def _resized(self, padded: np.ndarray, method: Image.Resampling) -> np.ndarray:
         (height, width), margin = self.size, self._margin
         box = margin, margin, margin + width / self.zoom[1], margin + height / self.zoom[0]
-        picture = Image.fromarray(padded.astype(np.float32))
+        picture = Image.fromarray(padded.view(np.uint8)).convert("F")
         return np.asarray(picture.resize((width, height), method, box))
