@@ -8,7 +8,7 @@ from typing import Any
 
 from pandas import DataFrame
 
-from plaquecp.api.command import arguments, command_line
+from plaquecp.api.command import command_line
 from plaquecp.api.extraction import Sources, as_paths
 from plaquecp.api.messages import log, public_call, spelled, tell
 from plaquecp.api.new_cases import ScanOptions, new_cases, role_columns, with_listed_columns
@@ -158,6 +158,7 @@ class Model(Shown):
         cases: "TableSource | Sources",
         *,
         compare: Names = None,
+        characteristics: Names = None,
         predictions: str | Path | None = None,
         table_one: str | Path | None = None,
         report: str | Path | None = None,
@@ -173,6 +174,8 @@ class Model(Shown):
             A feature table; or folders, scans or case lists.
         compare : str or list of str, optional
             As in `evaluate`, among the model's own columns. Each is trained on the model's cases.
+        characteristics : str or list of str, optional
+            Further columns to show in Table 1. They do not become predictors.
         predictions : path, optional
             Also write each case's result to this table.
         table_one : path, optional
@@ -197,9 +200,14 @@ class Model(Shown):
         table_one = checked_output(table_one, "table", inputs, predictions)
         with opened(checked_output(report, "page", inputs)) as page:
             given = class_prevalence(options.get("prevalence"))
-            model, cohort = self.trained.at(given), self._cohort(cases, options, predictions)
-            command = f"{cohort.request.command} {arguments({'compare': compare})}".rstrip()
-            cohort = replace(cohort, request=replace(cohort.request, command=command))
+            sources = [cases] if isinstance(cases, DataFrame) else as_paths(cases)
+            design = {"compare": compare, "characteristics": characteristics}
+            command = command_line("validate", [self.path or "MODEL", *sources], options | design)
+            asked: dict[str, Any] = {"characteristics": items(characteristics), "command": command}
+            model, cohort = (
+                self.trained.at(given),
+                self._cohort(cases, options, predictions, **asked),
+            )
             compared = comparators(cohort, items(compare))
             result: Result | RiskResult
             if model.horizon:
@@ -318,17 +326,16 @@ class Model(Shown):
         options: dict[str, Any],
         output: Path | None,
         with_seen: bool = False,
+        **asked: Any,
     ) -> Cohort:
         """Labeled cases from elsewhere, read as `predict` reads them."""
         from plaquecp.report.text import cohort_notes
 
-        sources = [cases] if isinstance(cases, DataFrame) else as_paths(cases)
-        command = command_line("validate", [self.path or "MODEL", *sources], options)
         scans = ScanOptions.taken_from(options)
-        request = replace(label_options(options), command=command)
+        request = replace(label_options(options), **asked)
         if isinstance(cases, DataFrame) and request.labels is None:
             named = {**self.trained.columns, **request.columns}
-            cases = with_listed_columns(cases, role_columns(named))
+            cases = with_listed_columns(cases, [*role_columns(named), *request.characteristics])
         table = new_cases(self.trained, cases, request.labels, scans, output)
         cohort = self.trained.cohort(table, request, with_seen)
         check_follow_up(cohort, self.trained)

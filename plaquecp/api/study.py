@@ -41,6 +41,7 @@ def evaluate(
     protocol: Literal["default", "paper"] = "default",
     hold_out: str | None = None,
     compare: Names = None,
+    characteristics: Names = None,
     predictions: str | Path | None = None,
     table_one: str | Path | None = None,
     report: str | Path | None = None,
@@ -59,6 +60,8 @@ def evaluate(
     compare : str or list of str, optional
         Other predictors to compare with, such as `["stenosis", "covariates+gsm+area"]`. By default
         GSM, the covariates, and both with area.
+    characteristics : str or list of str, optional
+        Further columns to show in Table 1. They do not become predictors.
     predictions : path, optional
         Also write each case's held-out result to this table.
     table_one : path, optional
@@ -82,8 +85,11 @@ def evaluate(
     request, given = study_options(**options)
     method = Method(**given)
     design = {"protocol": protocol, "hold_out": hold_out, "compare": compare}
+    design["characteristics"] = characteristics
     command = command_line("evaluate", [table], options | design)
-    request = replace(request, hold_out=hold_out, command=command)
+    request = replace(
+        request, hold_out=hold_out, characteristics=items(characteristics), command=command
+    )
     if protocol == "paper" and hold_out:
         raise InputError("--protocol paper holds out patients, so it takes no --hold-out.")
     if protocol == "paper" and compare:
@@ -243,12 +249,13 @@ def _with_named_columns(table: TableSource, request: Request) -> TableSource:
     if request.labels is not None:
         return table
     wanted = [*request.covariates, *role_columns(request.columns), request.hold_out, "site"]
+    wanted += request.characteristics
     return with_listed_columns(table, filter(None, wanted))
 
 
 def _cohort(table: TableSource, request: Request) -> Cohort:
     own, table = table, _with_named_columns(table, request)
-    if isinstance(own, DataFrame) and table is not own:
+    if isinstance(own, DataFrame) and isinstance(table, DataFrame) and table.shape != own.shape:
         sheet = arguments({"labels": own.attrs[CASE_LIST]})
         request = replace(request, command=f"{request.command} {sheet}")
     cohort = read_cohort(table, request)

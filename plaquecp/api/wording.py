@@ -141,12 +141,12 @@ def _score(answer: Answer) -> str:
 def _explanation(answer: Answer, model: TrainedModel) -> str:
     text = "A label names the group of the training study that this case resembles."
     if not answer.probability:
-        return f"{text} It is no risk of a future event."
+        return f"{text} It is no risk within a given time."
     label = subject(answer, model)
     usual = chance(model.prevalence[model.classes.index(label)])
     text += (
         f" The probability is the share of such cases that belong to the group {short(label)}, "
-        f"where {usual} of all cases do. Neither is a risk of a future event."
+        f"where {usual} of all cases do. Neither is a risk within a given time."
     )
     if max(answer.probability.values()) > answer.probability[answer.prediction]:
         text += " They disagree here, since the label ignores how common each group is."

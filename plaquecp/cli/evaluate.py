@@ -7,6 +7,7 @@ from typer import Option
 from plaquecp.api.options import with_options
 from plaquecp.cli.output import show
 from plaquecp.cli.study_options import (
+    Characteristics,
     Compare,
     Json,
     Predictions,
@@ -30,6 +31,7 @@ def command(
         Option(metavar="COLUMN", help="Hold out each site or period in turn, not each patient."),
     ] = None,
     compare: Compare = None,
+    characteristics: Characteristics = None,
     predictions: Predictions = None,
     table_one: TableOne = None,
     json: Json = False,
@@ -39,10 +41,9 @@ def command(
     """Test how well features predict labels, on held-out patients."""
     from plaquecp.api.study import evaluate
 
+    options |= {"compare": compare, "characteristics": characteristics}
     outputs = {"predictions": predictions, "table_one": table_one, "report": report}
     show(
-        evaluate(
-            table, protocol=protocol, hold_out=hold_out, compare=compare, **outputs, **options
-        ),
+        evaluate(table, protocol=protocol, hold_out=hold_out, **outputs, **options),
         json,
     )

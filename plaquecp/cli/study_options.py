@@ -9,6 +9,9 @@ Table = Annotated[Path, Argument(metavar="TABLE", help="A feature table, from an
 Predictions = Annotated[
     Path | None, Option(metavar="FILE", help="Write each case's result to this table.")
 ]
+Characteristics = Annotated[
+    list[str] | None, Option(metavar="LIST", help="Further columns for Table 1: sex,diabetes.")
+]
 TableOne = Annotated[
     Path | None, Option(metavar="FILE", help="Write Table 1, the cases' characteristics.")
 ]

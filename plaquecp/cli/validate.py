@@ -6,6 +6,7 @@ from plaquecp.api.options import LEARNING, with_options
 from plaquecp.cli.options import Cases, ModelFile, scan_options
 from plaquecp.cli.output import show
 from plaquecp.cli.study_options import (
+    Characteristics,
     Compare,
     Json,
     Predictions,
@@ -21,6 +22,7 @@ def command(
     sources: Cases,
     *,
     compare: Compare = None,
+    characteristics: Characteristics = None,
     predictions: Predictions = None,
     table_one: TableOne = None,
     json: Json = False,
@@ -35,5 +37,6 @@ def command(
     checked_output(table_one, "table", [model_file])
     checked_output(report, "page", [model_file])
     model = load_model(model_file)
+    options |= {"compare": compare, "characteristics": characteristics}
     outputs = {"predictions": predictions, "table_one": table_one, "report": report}
-    show(model.validate(sources, compare=compare, **outputs, **options), json)
+    show(model.validate(sources, **outputs, **options), json)

@@ -11,7 +11,7 @@ import numpy as np
 from plaquecp.cohort.exams import Exam, averaged, pictures
 from plaquecp.cohort.follow_up import FollowUp, Horizon
 from plaquecp.cohort.names import listed
-from plaquecp.cohort.predictors import Predictors
+from plaquecp.cohort.predictors import Covariate, Predictors
 from plaquecp.cohort.recipe import Recipe
 from plaquecp.cohort.request import Request
 from plaquecp.errors import InputError
@@ -67,6 +67,8 @@ class Cohort:
     names_patients: bool = False
     simulated: bool = False
     follow_up: FollowUp | None = None
+    characteristics: Mapping[Covariate, np.ndarray] = field(default_factory=dict)
+    """Columns that only describe the exams, encoded as covariates are."""
     request: Request = field(default_factory=Request)
     """What was asked for, which a report repeats."""
 
@@ -156,6 +158,7 @@ class Cohort:
             values=self.values[rows],
             clinical={name: values[rows] for name, values in self.clinical.items()},
             circumstances={name: cells[exams] for name, cells in self.circumstances.items()},
+            characteristics={each: cells[exams] for each, cells in self.characteristics.items()},
             sites=self.sites[exams],
             follow_up=self.follow_up[exams] if self.follow_up else None,
         )

@@ -90,11 +90,6 @@ class Predictors:
         extra = len(self.columns) - len(self.features)
         return [*self.feature_groups, *["covariates"] * extra]
 
-    def numeric_covariates(self, values: np.ndarray) -> dict[str, np.ndarray]:
-        """Their columns of a matrix, by name."""
-        columns = dict(zip(self.columns, values.T, strict=True))
-        return {each.name: columns[each.name] for each in self.covariates if not each.levels}
-
     def subset(
         self,
         values: np.ndarray,

@@ -123,7 +123,10 @@ def table_facts(
     measures = table.matrix(clinical)[0][pictures(exams)[0]].T
     firsts = [min(exam.rows, key=table.ids.__getitem__) for exam in exams]
     only_in_table, only_in_sheet = table.unmatched()
+    columns = [table.require(name, "--characteristics") for name in request.characteristics]
+    described = {Covariate.of(column, firsts): column for column in columns}
     return {
+        "characteristics": {each: each.encode(c)[0][firsts] for each, c in described.items()},
         "source": table.sheet.path.name,
         "clinical": dict(zip(clinical, measures, strict=True)),
         "circumstances": {name: cells[firsts] for name, cells in setting.items()},

@@ -30,6 +30,8 @@ class Request:
     """A column of sites or periods, to take the place of the site column."""
     horizon: float | None = None
     """The time by which to give the risk of the positive class. In the follow-up column's unit."""
+    characteristics: tuple[str, ...] = ()
+    """Further columns for Table 1."""
     command: str = ""
     """What repeats the run, for its report."""
     min_follow_up: float | None = None

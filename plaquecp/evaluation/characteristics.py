@@ -9,11 +9,13 @@ import numpy as np
 
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.exams import averaged, firsts
-from plaquecp.cohort.predictors import Predictors
+from plaquecp.cohort.follow_up import Horizon
+from plaquecp.cohort.predictors import Covariate, Predictors
+from plaquecp.evaluation.external import MOST_PARTS
+from plaquecp.io.tables.roles import time_unit
 from plaquecp.models.model import TrainedModel
 
-LABEL, FOLLOW_UP = "Label", "Follow-up"
-MOST_SITES = 50
+LABEL = "Outcome class"
 
 _TYPE = "clinical_plaque_type"
 
@@ -68,9 +70,10 @@ class Characteristics:
 def table_one(cohort: Cohort, model: TrainedModel | None = None) -> list[Characteristics]:
     """All cases; by class; by site, where there are several; and beside a `model`'s own cases."""
     sample, sites = cohort_sample(cohort), cohort.sites[cohort.labeled]
-    classes = {name: sample[sample.traits[LABEL] == n] for n, name in enumerate(cohort.classes)}
+    labels = enumerate(sample.levels[LABEL])
+    classes = {name: sample[sample.traits[LABEL] == place] for place, name in labels}
     tables = [_compared("", {"all": sample}), _compared("class", classes)]
-    if 1 < len(names := sorted(set(sites))) <= MOST_SITES:
+    if 1 < len(names := sorted(set(sites))) <= MOST_PARTS:
         groups = {name or "not given": sample[sites == name] for name in names}
         tables.append(_compared(cohort.request.hold_out or "site", groups))
     if model:
@@ -79,43 +82,66 @@ def table_one(cohort: Cohort, model: TrainedModel | None = None) -> list[Charact
 
 
 def cohort_sample(cohort: Cohort) -> Sample:
-    traits, levels = _traits(cohort.predictors, cohort.values, cohort.clinical, cohort.owners)
-    times = {FOLLOW_UP: cohort.follow_up.times} if cohort.follow_up else {}
-    traits = {LABEL: cohort.labels.astype(float), **times, **traits}
-    return Sample(cohort.patients, traits, levels | {LABEL: cohort.classes})[cohort.labeled]
+    columns = {Covariate(LABEL): cohort.labels[:, None]}
+    if follow_up := cohort.follow_up:
+        columns[_follow_up(time_unit(follow_up.column))] = follow_up.times[:, None]
+    columns |= cohort.characteristics
+    columns |= _measured(cohort.predictors, cohort.values, cohort.clinical, cohort.owners)
+    classes = class_names(cohort.classes, cohort.positive, cohort.horizon)
+    return _sample(cohort.patients, columns, classes)[cohort.labeled]
 
 
 def model_sample(model: TrainedModel) -> Sample:
     training, each = model.training, firsts(model.training.exams)
-    traits, levels = _traits(training.predictors, training.values, model.clinical, training.exams)
-    times = {} if model.times is None else {FOLLOW_UP: model.times[each]}
-    traits = {LABEL: training.labels[each].astype(float), **times, **traits}
-    return Sample(training.patients[each], traits, levels | {LABEL: model.classes})
+    columns = {Covariate(LABEL): training.labels[each, None]}
+    if model.horizon and model.times is not None:
+        columns[_follow_up(model.horizon.unit)] = model.times[each, None]
+    columns |= _measured(training.predictors, training.values, model.clinical, training.exams)
+    classes = class_names(model.classes, training.positive, model.horizon)
+    return _sample(training.patients[each], columns, classes)
 
 
-def _traits(
+def class_names(
+    classes: tuple[str, ...], positive: str | None, horizon: Horizon | None
+) -> tuple[str, ...]:
+    """With a horizon, in place of a bare yes and no."""
+    if not horizon:
+        return classes
+    return tuple(horizon.event if name == positive else "event-free" for name in classes)
+
+
+def _follow_up(unit: str) -> Covariate:
+    return Covariate(f"Follow-up, {unit}s" if unit else "Follow-up")
+
+
+def _measured(
     predictors: Predictors,
     values: np.ndarray,
     clinical: Mapping[str, np.ndarray],
     owners: np.ndarray,
-) -> tuple[dict[str, np.ndarray], dict[str, tuple[str, ...]]]:
-    """Each exam's covariates and clinical measures, and the levels of the categories."""
-    count = len(predictors.features)
-    means = averaged(np.column_stack([values[:, count:], *clinical.values()]), owners)
-    columns = dict(zip([*predictors.columns[count:], *clinical], means.T, strict=True))
+) -> dict[Covariate, np.ndarray]:
+    """Each exam's covariates and clinical measures, as blocks of columns."""
+    places = {name: place for place, name in enumerate(predictors.columns)}
+    blocks = {c: values[:, [places[name] for name in c.columns]] for c in predictors.covariates}
+    blocks |= {Covariate(name): each[:, None] for name, each in clinical.items()}
+    return {c: averaged(block, owners) for c, block in blocks.items() if not np.isnan(block).all()}
+
+
+def _sample(
+    patients: np.ndarray, columns: Mapping[Covariate, np.ndarray], classes: tuple[str, ...]
+) -> Sample:
     traits, levels = {}, {}
-    for covariate in predictors.covariates:
-        name, block = covariate.name, np.column_stack([columns[c] for c in covariate.columns])
-        traits[name] = block[:, 0]
-        if covariate.levels:
-            traits[name] = np.where(np.isnan(block[:, 0]), np.nan, block.argmax(axis=1))
-            levels[name] = covariate.levels
-        elif np.isin(block[~np.isnan(block)], (0, 1)).all():
+    for column, block in columns.items():
+        name, values = column.name, block[:, 0].astype(float)
+        if column.levels:
+            values = np.where(np.isnan(values), np.nan, block.argmax(axis=1))
+            levels[name] = column.levels
+        elif name == _TYPE:
+            values, levels[name] = values.round() - 1, tuple("1234")
+        elif not name.startswith("clinical_") and np.isin(values[~np.isnan(values)], (0, 1)).all():
             levels[name] = "0", "1"
-    traits |= {name: columns[name] for name in clinical if not np.isnan(columns[name]).all()}
-    if _TYPE in traits:
-        traits[_TYPE], levels[_TYPE] = traits[_TYPE].round() - 1, tuple("1234")
-    return traits, levels
+        traits[name] = values
+    return Sample(patients, traits, levels | {LABEL: classes})
 
 
 def _compared(by: str, groups: Mapping[str, Sample]) -> Characteristics:

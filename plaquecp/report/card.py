@@ -16,8 +16,8 @@ from plaquecp.report.layout import aligned, json_text
 from plaquecp.report.page import number, render
 
 _PRIVACY = (
-    f"Ranges are rounded to two digits, and leave at least {FEWEST} patients at or beyond each end. "
-    f"Counts of fewer than {FEWEST} patients are withheld."
+    f"Ranges are rounded to two digits, and leave at least {FEWEST} patients at or beyond each "
+    f"end. Counts of fewer than {FEWEST} patients are withheld."
 )
 
 
@@ -105,13 +105,7 @@ def _purpose(card: Card) -> list[str]:
         "remain possible at a chosen confidence, and a probability of each.",
         *methods.classifier_sentences(model.method, model.classifier.procedure_),
     ]
-    if others := model.training.borrowed:
-        patients = counted(len(set(others.patients)), "patient")
-        lines.append(
-            f"It was calibrated to the cohort below, and also learned from {patients} elsewhere."
-        )
-    if sites := len(model.site_models):
-        lines.append(f"A case of one of its {sites} sites is ranked among that site's cases.")
+    lines += methods.local_sentences(model)
     if pool := len(model.training.pool):
         lines.append(f"It also learned from {counted(pool, 'unlabeled case')}.")
     return lines

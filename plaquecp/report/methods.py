@@ -13,10 +13,12 @@ from plaquecp.cohort.request import Request
 from plaquecp.cohort.stable import DEFAULT_ICC
 from plaquecp.columns import FAMILIES
 from plaquecp.conformal.registry import MEASURES
+from plaquecp.evaluation.characteristics import class_names
 from plaquecp.evaluation.comparisons import Comparisons
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.paper import PaperTables
 from plaquecp.models.method import Method
+from plaquecp.models.model import TrainedModel
 from plaquecp.report import external, study_text
 from plaquecp.report.patients import patients_methods
 from plaquecp.settings import Settings
@@ -44,6 +46,7 @@ def evaluation_methods(result: Evaluation, comparisons: Comparisons) -> str:
         *data_sentences(result.cohort),
         *classifier_sentences(result.method, result.procedure),
         external.methods(result.external) if result.external else _HELD_OUT[result.procedure],
+        *local_sentences(result.fixed_model),
         *_probabilities(result),
         *_semi_supervised(result),
         "ROC curves ranked cases by a class's p-value less the largest other.",
@@ -93,6 +96,19 @@ def classifier_sentences(method: Method, procedure: str) -> list[str]:
         "A case's prediction was the label with the largest p-value, and its set at a confidence "
         "held that label and every other whose p-value exceeded one less the confidence.",
     ]
+
+
+def local_sentences(model: TrainedModel | None) -> list[str]:
+    """Of a model that was calibrated, or trained by site."""
+    sentences = []
+    if model and (others := model.training.borrowed):
+        patients = counted(len(set(others.patients)), "patient")
+        sentences.append(
+            f"Its training cases were local ones; it also learned from {patients} elsewhere."
+        )
+    if model and (sites := len(model.site_models)):
+        sentences.append(f"Cases of its {sites} sites were each ranked among their own site's.")
+    return sentences
 
 
 def _probabilities(result: Evaluation) -> list[str]:
@@ -167,7 +183,8 @@ def data_sentences(cohort: Cohort) -> list[str]:
 
 def _cases(cohort: Cohort) -> list[str]:
     sizes = cohort.sizes
-    classes = [f"{size:,} {name}" for name, size in zip(cohort.classes, sizes, strict=True)]
+    names = class_names(cohort.classes, cohort.positive, cohort.horizon)
+    classes = [f"{size:,} {name}" for name, size in zip(names, sizes, strict=True)]
     patients = counted(len(set(cohort.patients[cohort.labeled])), "patient")
     noun = "simulated case" if cohort.simulated else "case"
     sentences = [f"We analyzed {counted(sum(sizes), noun)} of {patients}: {_joined(classes)}."]

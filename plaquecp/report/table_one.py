@@ -37,7 +37,8 @@ def rows(table: Characteristics) -> list[list[str]]:
 
 def side_by_side(tables: Sequence[Characteristics]) -> list[list[str]]:
     """The same for several groupings. The first is that of all cases."""
-    parts = [_rows(table, _gaps(tables)) for table in tables]
+    gaps = _gaps(tables)
+    parts = [_rows(table, gaps) for table in tables]
     header, body = ["Characteristic"], {key: [key[1]] for key in parts[0]}
     for table, part in zip(tables, parts, strict=True):
         names = [

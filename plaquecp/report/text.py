@@ -21,7 +21,7 @@ from plaquecp.models.answers import Answer
 from plaquecp.models.method import Method
 from plaquecp.models.model import TrainedModel
 from plaquecp.models.scores import resembled
-from plaquecp.report import external
+from plaquecp.report import external, table_one
 from plaquecp.report.forecast import forecast_rows, model_prevalence, study_prevalence
 from plaquecp.report.layout import aligned, estimate_text
 from plaquecp.report.patients import patients_caution
@@ -51,6 +51,7 @@ def evaluation_text(result: Evaluation, comparisons: Comparisons | None = None) 
     if comparisons:
         blocks.append(f"Comparison with other predictors\n{_comparisons(comparisons)}")
     if outside := result.external:
+        blocks.append(table_one.comparison(result))
         table = aligned(external.side_by_side(outside))
         blocks.append(f"{external.side_by_side_title(outside)}\n{table}")
         blocks.append(paragraphs(external.verdicts(outside)))

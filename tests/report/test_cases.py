@@ -154,7 +154,7 @@ def test_a_page_has_its_details_date_and_meaning_in_plain_words(predict):
     (page, _), found = predict(training, new, "--covariates", "age,smoker")
     assert "age: 71 smoker: not known" in page.text
     assert f"Made on {date.today()}" in page.text
-    assert "Neither is a risk of a future event" in page.text
+    assert "Neither is a risk within a given time" in page.text
     chance = float(found.filter(regex="^probability_").iloc[0, 1])
     assert f": {chance:.0%} (likely range" in page.text
     assert "a measure of gray-level differences" in page.text and "glds" not in page.text

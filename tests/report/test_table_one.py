@@ -105,3 +105,15 @@ def test_the_methods_tell_of_the_semi_supervised_analyses(tmp_path):
     text = Page(tmp_path / "page.html").text
     for words in ("the same machine without them", "against the later outcome", "squares slope"):
         assert words in text
+
+
+def test_further_columns_describe_and_do_not_predict(samples):
+    table = plaquecp.extract(samples, families="sf")
+    options = {"label_column": "stroke", "horizon": 36}
+    result = plaquecp.evaluate(table, characteristics="age", **options)
+    assert result.metrics == plaquecp.evaluate(table, **options).metrics
+    cases = pd.read_csv(samples / "cases.csv")
+    cell = result.table_one.set_index("Characteristic").loc["age, median (quartiles)", "stroke"]
+    assert float(cell.split()[0]) == cases.age[cases.stroke == "yes"].median()
+    with pytest.raises(plaquecp.InputError, match="characteristics="):
+        plaquecp.evaluate(table, characteristics="weight")
