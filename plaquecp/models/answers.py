@@ -124,5 +124,6 @@ def answers_frame(
 
 def risks_frame(answers: Iterable[Answer]) -> DataFrame:
     """The same for a model with a horizon. Censoring leaves no valid p-values, so it has none."""
-    rows = [(answer.id, answer.risk, answer.remarks, answer.error) for answer in answers]
-    return DataFrame(rows, columns=["id", "risk", "notes", "error"]).astype({"risk": float})
+    rows = [(a.id, a.risk, a.check.kind if a.check else "", a.remarks, a.error) for a in answers]
+    columns = ["id", "risk", "source_check", "notes", "error"]
+    return DataFrame(rows, columns=columns).astype({"risk": float})

@@ -23,6 +23,8 @@ _MOST = 150
 _RANGES = 4
 """A covariate is far out, whatever its distribution, this many ranges beyond the training cases."""
 _MOSTLY = 0.8
+_LARGEST = 1e100
+"""Larger values would overflow."""
 _ROUNDING = 1e-3
 """Of a column's standard deviation."""
 
@@ -40,7 +42,7 @@ class Source:
             features = others
         self._columns = np.flatnonzero(features | numeric)
         self._names, self._covariate = names[self._columns].tolist(), numeric[self._columns]
-        values = training.values[:, self._columns]
+        values = training.values[:, self._columns].clip(-_LARGEST, _LARGEST)
         self._least, self._greatest = np.fmin.reduce(values), np.fmax.reduce(values)
         chosen = _one_each(values, training.patients)
         labels = training.labels[chosen]
@@ -73,7 +75,7 @@ class Source:
         self, values: np.ndarray, patients: np.ndarray, sites: np.ndarray, batch: np.ndarray
     ) -> list[Check]:
         """A batch that differs is judged again site by site, and a site that passes is cleared."""
-        values = values[:, self._columns]
+        values = values[:, self._columns].clip(-_LARGEST, _LARGEST)
         found = self._far(values)
         near = batch & ~np.isin(np.arange(len(values)), list(found))
         # A few wild cases must not condemn the rest, but most of a batch speaks for it.
@@ -179,7 +181,10 @@ def among(rows: np.ndarray, known: np.ndarray) -> np.ndarray:
     if len(columns := np.flatnonzero(fractions & (high > low))) >= 5:
         columns = columns[:: max(1, len(columns) // 12)]
         steps = _ROUNDING * (high - low)[columns] / 2
-        ours, theirs = (np.nan_to_num(v[:, columns] / steps, nan=1e300) for v in (known, rows))
+        ours, theirs = (
+            np.nan_to_num(v[:, columns].clip(-_LARGEST, _LARGEST) / steps, nan=_LARGEST)
+            for v in (known, rows)
+        )
         found |= KDTree(ours).query(theirs, p=np.inf, distance_upper_bound=1)[0] < 1
     return found
 

@@ -1,11 +1,13 @@
 """Whether new rows could be some mix of the classes of known rows: a permutation test."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.optimize import nnls
 from scipy.special import ndtri
 
 LEVEL = 0.002
-"""The chance of a false alarm."""
+"""Of each test. A class alone gets two, so a false alarm is at most twice as likely."""
 
 _SHUFFLES = 1998
 _AT_ONCE = 111
@@ -22,11 +24,20 @@ def shifted(known: np.ndarray, labels: np.ndarray, new: np.ndarray) -> bool:
     """
     sizes = np.bincount(labels)
     labels = np.where(sizes[labels] < _SMALLEST_CLASS, sizes.argmax(), labels)
-    rows = _whitened(_normal_scores(np.vstack([known, new])))
-    classes, new = [rows[: len(known)][labels == c] for c in np.unique(labels)], rows[len(known) :]
-    alone = len(new) * np.eye(len(classes), dtype=int)
-    mixes = dict.fromkeys(map(tuple, [_closest_mix(classes, new), *alone]))
-    return all(_differs(classes, new, counts) for counts in mixes)
+    everyone, batch = np.split(_whitened(_normal_scores(np.vstack([known, new]))), [len(known)])
+    classes = [everyone[labels == label] for label in np.unique(labels)]
+    counts = _closest_mix(classes, batch)
+    if np.count_nonzero(counts) > 1 and not _differs(classes, batch, counts.tolist()):
+        return False
+    for place in np.argsort(-counts):
+        if _differs([classes[place]], batch, [len(new)]):
+            continue
+        # Scaled afresh, since the spread between classes hides a shift along their direction.
+        own = known[labels == np.unique(labels)[place]]
+        own, alone = np.split(_whitened(_normal_scores(np.vstack([own, new]))), [len(own)])
+        if not _differs([own], alone, [len(new)]):
+            return False
+    return True
 
 
 def _normal_scores(rows: np.ndarray) -> np.ndarray:
@@ -61,7 +72,7 @@ def _closest_mix(classes: list[np.ndarray], new: np.ndarray) -> np.ndarray:
     return np.diff(ends, prepend=0)
 
 
-def _differs(classes: list[np.ndarray], new: np.ndarray, counts: tuple[int, ...]) -> bool:
+def _differs(classes: list[np.ndarray], new: np.ndarray, counts: Sequence[int]) -> bool:
     """Deal the new rows to the classes, and shuffle them among each class's known rows."""
     random, strata = np.random.default_rng(0), []
     dealt = np.split(random.permutation(new), np.cumsum(counts)[:-1])

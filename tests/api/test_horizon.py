@@ -93,7 +93,7 @@ def test_refusals(save, table, options, message):
 def test_a_saved_model_gives_the_same_risks_and_promises_no_sets(model, save, tmp_path):
     model.save(tmp_path / "m")
     printed = table_of(invoke("predict", tmp_path / "m", save(TABLE.iloc[:, :-2])))
-    assert printed.columns.tolist() == ["id", "risk", "notes", "error"]
+    assert printed.columns.tolist() == ["id", "risk", "source_check", "notes", "error"]
     assert printed.risk.astype(float).tolist() == pytest.approx(model.predict(TABLE).risk.tolist())
 
 
