@@ -59,7 +59,7 @@ def check(cohort: Cohort) -> tuple[Confounder, ...]:
 
 def one_exam_each(cohort: Cohort) -> list[int]:
     """A labeled exam of each patient, picked by a hash of its id."""
-    labeled = np.flatnonzero(cohort.labeled)
+    labeled = np.flatnonzero(cohort.labeled).tolist()
     shuffled = sorted(labeled, key=lambda place: crc32(min(cohort.exams[place].ids).encode()))
     return list({cohort.exams[place].patient: place for place in shuffled}.values())
 

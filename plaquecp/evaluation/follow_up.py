@@ -47,12 +47,12 @@ def check_follow_up(cohort: Cohort, model: TrainedModel | None = None) -> None:
     hazard = events.sum() / spans[free | (events & known)].sum()
     odds = np.expm1(np.minimum(hazard * spans[free], 3))
     explained = weighted_auc(scores[free], odds, kept[free])
-    tested = free | (events & known)
-    leaving = Outcomes(spans[tested], free[tested], cohort.patients[tested], np.inf)
-    if (
-        explained >= _SMALLEST_AUC
-        and (p := trend_test(rankdata(scores[tested]), leaving)) < SIGNIFICANT
-    ):
+    # Beside those set aside, events show who else stayed. At one time, they come before a leaving.
+    tested = free | (events & known & short.any())
+    times = np.where(events, np.nextafter(spans, 0), spans)
+    leaving = Outcomes(times, free, cohort.patients, np.inf)[tested]
+    p = trend_test(rankdata(scores[tested]), leaving)
+    if explained >= _SMALLEST_AUC and p < SIGNIFICANT:
         column = follow_up.column
         raise InputError(
             f"{cohort.source}: unequal follow-up could explain the result, so none is given. The "

@@ -178,6 +178,10 @@ def _evaluation(
     has: Callable[[str], bool] = lambda column: True,
 ) -> RiskEvaluation:
     outcomes, notes = outcomes_of(cohort), [UNKNOWN_PATIENTS] if parts and not hold_out else []
+    if hold_out:
+        # A site with many events gets its baseline from those with few, and the reverse.
+        sites = np.unique(cohort.sites[cohort.labeled], return_inverse=True)[1]
+        outcomes = replace(outcomes, strata=sites)
     early = outcomes.until_horizon()
     leaving = Outcomes(early.times, ~(outcomes.ill | outcomes.well), early.patients, np.inf)
     if trend_test(rankdata(risks), leaving) < SIGNIFICANT / 2:

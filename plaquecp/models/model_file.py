@@ -202,7 +202,8 @@ def _model(archive: zipfile.ZipFile, about: Description) -> TrainedModel:
         times, risk = array("times", 1)[:, 0], array("risk", 2 + len(LEVELS))
         _require((len(times), len(risk)) == values.shape and len(classes) == 2, "wrong risk model")
         numbers = np.array([about.horizon.time, about.baseline, *times], float)
-        _require(np.isfinite([*numbers, *risk.flat]).all() and numbers.min() >= 0, "wrong numbers")
+        finite = np.isfinite([*numbers, *risk.flat]).all()
+        _require(bool(finite and numbers.min() >= 0), "wrong numbers")
         fitted = RiskModel(risk[:, 2:], risk[:, 0], risk[:, 1], float(numbers[1]))
         return replace(model, horizon=about.horizon, times=times, risk=fitted)
     model.classifier  # noqa: B018 - Fitting checks the parameters, while the file can be named.

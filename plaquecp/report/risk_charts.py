@@ -8,6 +8,7 @@ from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 from plaquecp.evaluation.risk import RiskEvaluation
 from plaquecp.evaluation.risk_metrics import THIRDS, group_places
 from plaquecp.report.charts import GUIDE, drawing, forest, label
+from plaquecp.report.forecast_charts import calibration_points
 from plaquecp.report.palette import BLUE, GRAY, INK, VERMILION
 from plaquecp.report.risk_text import ratio_names, shown_ratios
 
@@ -36,15 +37,16 @@ def _kaplan_meier(result: RiskEvaluation) -> Figure:
     end = max(horizon.time, np.quantile(outcomes.times, 0.9))
     year = {"month": 12, "week": 52, "day": 365}.get(horizon.unit, 1)
     year = year if end >= 2 * year else 1
-    ticks = year * MaxNLocator(8, steps=[1, 2, 5, 10], integer=year > 1).tick_values(0, end / year)
+    locator = MaxNLocator(8, steps=[1, 2, 5, 10], integer=year > 1)
+    ticks = year * np.array(locator.tick_values(0, end / year))
     ticks = ticks[(ticks >= 0) & (ticks <= end)]
     with drawing(4.4, result.cohort.simulated) as chart:
         axes, table = chart.subplots(2, height_ratios=[4, 0.9])
         for row, place in enumerate(shown := np.unique(places)[::-1]):
             some, (color, dashes) = outcomes[places == place], _LINES[place]
             times, risks = some.curve()
-            risks = [0, *risks[times <= end]]
-            times = [0, *times[times <= end], min(end, some.times.max())]
+            risks = np.append(0, risks[times <= end])
+            times = np.array([0, *times[times <= end], min(end, some.times.max())])
             name = f"{THIRDS[place].capitalize()} risk"
             axes.step(
                 times, [*risks, risks[-1]], dashes, where="post", color=color, label=name, lw=1.8
@@ -67,18 +69,9 @@ def _kaplan_meier(result: RiskEvaluation) -> Figure:
 
 
 def _calibration(axes: Axes, result: RiskEvaluation) -> None:
-    predicted = np.array([group.mean_risk for group in result.calibration])
-    value, low, high = np.array(
-        [list(vars(g.observed_risk).values()) for g in result.calibration]
-    ).T
-    top = min(1, 1.08 * np.nanmax([*high, *predicted]))
-    axes.plot([0, 1], [0, 1], **GUIDE)
-    axes.vlines(predicted, low, high, color=BLUE, linewidth=1.4)
-    axes.plot(predicted, value, "o", color=BLUE, markersize=5.5, clip_on=False)
-    axes.set(xlim=(0, top), ylim=(0, top), title="Calibration", ylabel="Observed risk")
-    axes.set_xlabel(f"Predicted risk by {result.horizon}")
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter(PercentFormatter(1, decimals=0))
+    groups = result.calibration
+    calibration_points(axes, [g.mean_risk for g in groups], [g.observed_risk for g in groups])
+    axes.set(xlabel=f"Predicted risk by {result.horizon}", ylabel="Observed risk")
 
 
 def _decision_curve(axes: Axes, result: RiskEvaluation) -> None:

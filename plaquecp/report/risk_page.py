@@ -34,7 +34,7 @@ def risk_methods(result: RiskEvaluation) -> str:
     cohort, metrics = result.cohort, result.metrics
     sentences = [
         *data_sentences(cohort),
-        f"The outcome was the time from the first scan to the event ({result.horizon.event}), "
+        f"The outcome was the time from the first scan to {result.horizon.event}, "
         f"with {counted(metrics.events, 'event')}, {metrics.events_by_horizon:,} of them by "
         f"{cohort.horizon}. All other follow-up was censored at last contact or death.",
         f"The risk by {cohort.horizon} came from a Bayesian Cox model with Breslow's baseline, on "
@@ -51,6 +51,8 @@ def risk_methods(result: RiskEvaluation) -> str:
         "Hazard ratios come from unpenalized Cox models of complete cases, with Efron's rule for "
         "ties.",
     ]
+    if result.hold_out:
+        sentences.insert(-1, f"C and the AUC compared only patients of one {result.hold_out}.")
     if metrics.patients < metrics.cases:
         sentences.append(
             "Their intervals, and those of observed risks, take a patient's plaques as a cluster."

@@ -42,7 +42,7 @@ def risk_text(result: RiskEvaluation) -> str:
     ]
     if result.comparators:
         rows = [[c.name, _cell(c.c_index), _cell(c.gain, "+.2f")] for c in result.comparators]
-        blocks.append("Fewer predictors\n" + aligned([["", "Harrell's C", "gain with all"], *rows]))
+        blocks.append("Other predictors\n" + aligned([["", "Harrell's C", "gain with all"], *rows]))
     if result.parts:
         blocks.append(table_one.comparison(result))
         blocks.append(f"{parts_title(result)}\n{aligned(side_by_side(result))}")
@@ -104,6 +104,8 @@ def verdicts(result: RiskEvaluation) -> list[str]:
         for where, each in (judged or {"": metrics}).items()
         if (fault := _miscalibration(each))
     ]
+    if result.hold_out:
+        lines.append(f"C and the AUC compare only patients of one {result.hold_out}.")
     if result.parts and faults:
         lines += [*faults, "`plaquecp calibrate` refits them on some followed cases of a site."]
     elif result.parts:

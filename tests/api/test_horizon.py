@@ -141,3 +141,35 @@ def test_a_case_page_gives_the_risk_and_no_confidence(model, tmp_path):
         assert f"{risk:.0%}" in text
         assert "36 months" in text
         assert "confidence" not in text.lower()
+
+
+def test_sites_of_unlike_hazard_do_not_push_c_below_chance():
+    rates = {"a": 0.004, "b": 0.03}
+    sites = [
+        followed(seed=n, effect=0, hazard=rates[s])[0].assign(site=s) for n, s in enumerate(rates)
+    ]
+    c_index = plaquecp.evaluate(pd.concat(sites), horizon=36, hold_out="site").metrics.c_index
+    assert c_index.value == pytest.approx(0.5, abs=0.07)
+
+
+def test_risks_are_withheld_at_another_site_until_calibrated(model, save, tmp_path):
+    def away(size, seed):
+        table, truth = followed(size, seed=seed, hazard=0.016)
+        return table.assign(**(3 * table.filter(regex="^x") + 4)), truth
+
+    new, truth = away(100, 3)
+    assert model.predict(new).risk.isna().all()
+    model.save(tmp_path / "m")
+    assert (
+        invoke(
+            "calibrate", tmp_path / "m", save(away(300, 2)[0]), "-o", tmp_path / "local"
+        ).exit_code
+        == 0
+    )
+    risks = plaquecp.load_model(tmp_path / "local").predict(new).risk.to_numpy()
+    assert np.abs(risks - truth).mean() < 0.06
+
+
+def test_only_a_far_out_case_loses_its_risk(model):
+    cases = TABLE[:30].assign(x0=TABLE.x0.mask(TABLE.index == 3, 900))
+    assert model.predict(cases).risk.isna().tolist() == [row == 3 for row in range(30)]

@@ -83,3 +83,9 @@ def test_a_column_that_flags_the_censored_is_not_taken_for_the_event():
     table = table.assign(censored=(table.pop("label") == "none") * 1)
     with pytest.raises(plaquecp.InputError, match="which of 0, 1 is the event"):
         plaquecp.train(table, horizon=36, label_column="censored")
+
+
+def test_events_that_give_the_whole_follow_up_raise_no_alarm():
+    table = followed(400, effect=2)[0].assign(follow_up_months=[36] * 150 + [6] * 250)
+    table.loc[150:, "label"] = "none"  # Too early to tell.
+    assert plaquecp.evaluate(table, min_follow_up=24).metrics.cases == 150
