@@ -1,6 +1,6 @@
 """Results as users hold them. Each shows itself as text, JSON, figures and a page.
 
-The views are in `report`, which is loaded only when one is asked for.
+The views are in `report`. Those that need Jinja or matplotlib load when they are asked for.
 """
 
 from abc import ABC, abstractmethod
@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, Generic, TypeVar
 
 from pandas import DataFrame
 
@@ -25,9 +25,14 @@ from plaquecp.evaluation.paper import PaperTables
 from plaquecp.evaluation.risk import RiskEvaluation
 from plaquecp.evaluation.risk_metrics import RiskMetrics
 from plaquecp.models.answers import answers_frame
+from plaquecp.report.agreement_output import agreement_frame, agreement_json, agreement_text
+from plaquecp.report.text import evaluation_text, paper_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+
+Details = TypeVar("Details")
 
 
 class Shown(ABC):
@@ -44,7 +49,10 @@ class Shown(ABC):
         return f"<pre>{escape(repr(self))}</pre>"
 
 
-class Reportable(Shown):
+class Reportable(Shown, Generic[Details]):
+    def __init__(self, details: Details) -> None:
+        self.details = details
+
     @abstractmethod
     def write_page(self, file: BinaryIO) -> None: ...
 
@@ -56,9 +64,7 @@ class Reportable(Shown):
             self.write_page(file)
 
 
-class StudyResult(Reportable):
-    details: Evaluation | RiskEvaluation | PaperTables
-
+class StudyResult(Reportable[Details]):
     @cached_property
     def table_one(self) -> DataFrame:
         """The cases' covariates and clinical measures, worded for a paper: overall, by class, and
@@ -68,7 +74,7 @@ class StudyResult(Reportable):
         return table_one.frame(table_one.tables_of(self.details))
 
 
-class Result(StudyResult):
+class Result(StudyResult[Evaluation]):
     """How well labels were predicted for patients that the model had not seen.
 
     Attributes
@@ -86,8 +92,6 @@ class Result(StudyResult):
     >>> result.figures()["roc"].savefig("roc.pdf")
     >>> result.report("study.html")
     """
-
-    details: Evaluation
 
     def __init__(self, details: Evaluation, compared: Mapping[str, Cohort] | None = None) -> None:
         self.details, self._compared = details, compared
@@ -112,16 +116,12 @@ class Result(StudyResult):
     def predictions(self) -> DataFrame:
         """Each row's held-out answer: the columns of `Model.predict`, and `label`."""
         found = self.details
-        classes, scored = (
-            (found.cohort.classes, found.cohort.positive),
-            found.method.semi_supervised,
-        )
-        return answers_frame(found.answers(), *classes, labeled=True, scored=scored)
+        classes, positive = found.cohort.classes, found.cohort.positive
+        scored = found.method.semi_supervised
+        return answers_frame(found.answers(), classes, positive, labeled=True, scored=scored)
 
     def text(self) -> str:
         """What `plaquecp evaluate` prints."""
-        from plaquecp.report.text import evaluation_text
-
         return evaluation_text(self.details, self.comparisons if self._compared else None)
 
     def json(self) -> str:
@@ -147,7 +147,7 @@ class Result(StudyResult):
         return compare_predictors(self.details, self._compared, with_progress)
 
 
-class RiskResult(StudyResult):
+class RiskResult(StudyResult[RiskEvaluation]):
     """How well the risk by a horizon was predicted for patients that the model had not seen.
 
     Attributes
@@ -163,11 +163,6 @@ class RiskResult(StudyResult):
     >>> result.metrics.events, result.metrics.events_by_horizon
     (32, 25)
     """
-
-    details: RiskEvaluation
-
-    def __init__(self, details: RiskEvaluation) -> None:
-        self.details = details
 
     @property
     def metrics(self) -> RiskMetrics:
@@ -204,7 +199,7 @@ class RiskResult(StudyResult):
         write_risk_page(file, self.details)
 
 
-class PaperResult(StudyResult):
+class PaperResult(StudyResult[PaperTables]):
     """A study's own Tables 2 to 5 of Lambrou et al. (2012).
 
     Attributes
@@ -220,15 +215,8 @@ class PaperResult(StudyResult):
     ['texture']
     """
 
-    details: PaperTables
-
-    def __init__(self, details: PaperTables) -> None:
-        self.details = details
-
     def text(self) -> str:
         """The tables, as the command prints them."""
-        from plaquecp.report.text import paper_text
-
         return paper_text(self.details)
 
     def json(self) -> str:
@@ -243,7 +231,7 @@ class PaperResult(StudyResult):
         write_paper_page(file, self.details)
 
 
-class AgreementResult(Reportable):
+class AgreementResult(Reportable[Agreement]):
     """How well two readers agree, feature by feature.
 
     Attributes
@@ -259,26 +247,17 @@ class AgreementResult(Reportable):
     ['icc', 'bland_altman']
     """
 
-    def __init__(self, details: Agreement) -> None:
-        self.details = details
-
     @cached_property
     def table(self) -> DataFrame:
         """A row for each feature: its ICC, consistency, bias and limits, with 95% intervals."""
-        from plaquecp.report.agreement_output import agreement_frame
-
         return agreement_frame(self.details)
 
     def text(self) -> str:
         """What `plaquecp agreement` prints."""
-        from plaquecp.report.agreement_output import agreement_text
-
         return agreement_text(self.details)
 
     def json(self) -> str:
         """What `plaquecp agreement --json` prints."""
-        from plaquecp.report.agreement_output import agreement_json
-
         return agreement_json(self.details)
 
     def figures(self) -> "dict[str, Figure]":
@@ -293,7 +272,7 @@ class AgreementResult(Reportable):
         write_agreement_page(file, self.details)
 
 
-class ModelCard(Reportable):
+class ModelCard(Reportable[Card]):
     """What a paper's supplement can say of a model. It holds no value of any one patient.
 
     Attributes

@@ -176,11 +176,9 @@ def no_fixed_time(exams: Sequence[Exam], follow_up: FollowUp, least: float | Non
     labels, times = np.array([exam.label for exam in exams]), follow_up.times
     if least is not None:
         late = ((labels != "") & (labels != follow_up.event_free) & (times > least)).sum()
-        which = (
-            f"{late:,} of the events came after {least:g} and still count"
-            if late
-            else ("it keeps every event, however short the follow-up would have been")
-        )
+        which = "it keeps every event, however short the follow-up would have been"
+        if late:
+            which = f"{late:,} of the events came after {least:g} and still count"
         return [
             f"--min-follow-up gives no outcome at a fixed time: {which}. For the risk by that "
             f"time, use --horizon {least:g} in its place."

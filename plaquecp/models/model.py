@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import compress
 
 import numpy as np
+from pandas import factorize
 from sklearn.pipeline import Pipeline
 
 from plaquecp.cohort.circumstances import sites_of
@@ -77,8 +78,8 @@ class TrainedModel:
         training = training.rows(order)
         training = replace(
             training,
-            patients=_renumbered(training.patients),
-            exams=_renumbered(training.exams),
+            patients=factorize(training.patients)[0],
+            exams=factorize(training.exams)[0],
             pool=training.pool[np.argsort(row_keys(training.pool))],
         )
         rows = np.flatnonzero(cohort.labeled[cohort.owners])[order]
@@ -360,14 +361,16 @@ class TrainedModel:
         for place, exam in enumerate(exams):
             answer = next(found) if sure[place] else Answer()
             odd = bool(answer.p and (list(answer.p.values()) <= low).all())
-            filled = filled_in_note(self.training.predictors, means[place])
-            notes = {
-                f"the mean of {len(exam.rows)} pictures": len(exam.rows) > 1,
-                "a training case, so this answer is optimistic": seen[place],
-                "an uncertain case, which gets a score only": not sure[place],
-                filled: bool(filled),
-            }
-            answers.append(replace(answer, unlike=odd, notes=tuple(filter(notes.get, notes))))
+            notes = []
+            if len(exam.rows) > 1:
+                notes.append(f"the mean of {len(exam.rows)} pictures")
+            if seen[place]:
+                notes.append("a training case, so this answer is optimistic")
+            if not sure[place]:
+                notes.append("an uncertain case, which gets a score only")
+            if filled := filled_in_note(self.training.predictors, means[place]):
+                notes.append(filled)
+            answers.append(replace(answer, unlike=odd, notes=tuple(notes)))
         if not self.method.semi_supervised:
             return answers
         scores = self.scorer.decision_function(means)
@@ -437,8 +440,3 @@ def _covariate(table: Table, covariate: Covariate) -> tuple[np.ndarray, dict[int
         absent = f"{column.sheet.path.name} does not list it, and the model needs its covariates."
         faults |= {row: absent for row, found in enumerate(table.matches) if not found}
     return values, faults
-
-
-def _renumbered(numbers: np.ndarray) -> np.ndarray:
-    new: dict[int, int] = {}
-    return np.array([new.setdefault(number, len(new)) for number in numbers.tolist()])

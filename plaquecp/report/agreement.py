@@ -77,7 +77,9 @@ def _bland_altman(result: Agreement, places: list[int]) -> Figure:
                 axes.axhspan(times * found.low, times * found.high, color=GRAY, alpha=0.13, lw=0)
                 axes.axhline(times * found.value, color=INK, linestyle=dashes, linewidth=0.9)
             dots(axes, (first + second) / 2, second - first, BLUE)
-            axes.set_title(label(measure.title + ", %" * (times == 100), 30), size=9.5)
+            axes.set_title(
+                label(f"{measure.title}, %" if times == 100 else measure.title, 30), size=9.5
+            )
             axes.set_xlabel(f"Mean of the two (ICC {number(feature.icc.value, '.3f')})", size=8.5)
             axes.set_ylabel("Second less first", size=8.5)
             axes.locator_params(nbins=5)

@@ -9,6 +9,7 @@ from plaquecp.evaluation.comparisons import Comparisons
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.metrics import CONFIDENCES
 from plaquecp.evaluation.paper import PaperTables
+from plaquecp.gathering import gathered
 from plaquecp.report import external, study_text, table_one
 from plaquecp.report.charts import chart_url, drawing, forest
 from plaquecp.report.forecast import study_prevalence
@@ -61,15 +62,12 @@ def cohort_context(
 ) -> dict[str, Any]:
     """What `cohort.html` needs of a result, which has a `cohort`, `confounders` and `notes`."""
     cohort = result.cohort
-    excluded: dict[str, list[str]] = {}
-    for out in cohort.flow.excluded:
-        excluded.setdefault(out.reason, []).append(out.id)
     return {
         "title": cohort.source,
         "simulated": cohort.simulated,
         "result": result,
         "cohort": cohort,
-        "excluded": excluded,
+        "excluded": gathered((out.reason, out.id) for out in cohort.flow.excluded),
         "uses_unlabeled": uses_unlabeled,
         "sizes": cohort.sizes,
         "patients": len(set(cohort.patients[cohort.labeled])),
