@@ -33,11 +33,6 @@ class Fold:
     exams: np.ndarray
     """A Boolean for each exam of the cohort."""
 
-    def p_values(self, cohort: Cohort) -> np.ndarray:
-        """A row for each of its labeled exams."""
-        rows = (self.exams & cohort.labeled)[cohort.owners]
-        return self.model.p_values(cohort.values[rows], cohort.owners[rows])
-
 
 @dataclass(frozen=True)
 class Part:
@@ -77,8 +72,7 @@ class External:
         else:
             fewer = model.using(chosen.features, [each.name for each in chosen.covariates])
             folds = [replace(self.folds[0], model=fewer)]
-        p = _p_values(cohort, folds)
-        return p, _probabilities(cohort, folds, p)
+        return _predictions(cohort, folds)
 
 
 def validate(model: TrainedModel, cohort: Cohort, weighted: bool = False) -> Evaluation:
@@ -87,10 +81,7 @@ def validate(model: TrainedModel, cohort: Cohort, weighted: bool = False) -> Eva
     If `weighted`, its cases count as if they had the model's prevalence.
     """
     folds = [Fold(cohort.source, *each) for each in model.serving(cohort.sites)]
-    p = _p_values(cohort, folds)
-    parts = [training_part(model), _part("this cohort", cohort, cohort.labeled, p, model.method)]
-    found = _evaluation(cohort, p, "", folds, parts, model.prevalence if weighted else None)
-    return replace(found, notes=(UNKNOWN_PATIENTS,))
+    return _evaluation(cohort, folds, model.prevalence if weighted else None, fixed=model)
 
 
 def site_folds(cohort: Cohort, column: str) -> dict[str, tuple[np.ndarray, np.ndarray]]:
@@ -110,10 +101,7 @@ def site_folds(cohort: Cohort, column: str) -> dict[str, tuple[np.ndarray, np.nd
 def hold_out(cohort: Cohort, method: Method, column: str) -> Evaluation:
     """Predict each of `cohort.sites` from the other patients."""
     given = method.shares(method.training(cohort)) if method.prevalence else None
-    folds = _site_models(cohort, method, column)
-    p = _p_values(cohort, folds)
-    parts = [_part(fold.name, cohort, fold.exams & cohort.labeled, p, method) for fold in folds]
-    return _evaluation(cohort, p, column, folds, parts, given)
+    return _evaluation(cohort, _site_models(cohort, method, column), given, column)
 
 
 def _site_models(cohort: Cohort, method: Method, column: str) -> list[Fold]:
@@ -129,31 +117,30 @@ def _site_models(cohort: Cohort, method: Method, column: str) -> list[Fold]:
     return folds
 
 
-def _p_values(cohort: Cohort, folds: list[Fold]) -> np.ndarray:
+def _predictions(cohort: Cohort, folds: list[Fold]) -> tuple[np.ndarray, Probabilities]:
+    """The p-values and the probabilities, with a row for each labeled exam."""
     p = np.empty((cohort.labeled.sum(), len(cohort.classes)))
-    for fold in folds:
-        p[fold.exams[cohort.labeled]] = fold.p_values(cohort)
-    return p
-
-
-def _probabilities(cohort: Cohort, folds: list[Fold], p: np.ndarray) -> Probabilities:
     tables = np.empty((3, *p.shape))
     for fold in folds:
-        own = fold.exams[cohort.labeled]
+        own, rows = fold.exams[cohort.labeled], (fold.exams & cohort.labeled)[cohort.owners]
+        p[own] = fold.model.p_values(cohort.values[rows], cohort.owners[rows])
         tables[:, own] = fold.model.probabilities(p[own])
-    return Probabilities(*tables)
+    return p, Probabilities(*tables)
 
 
 def _evaluation(
     cohort: Cohort,
-    p: np.ndarray,
-    column: str,
     folds: list[Fold],
-    parts: list[Part],
     prevalence: np.ndarray | None,
+    column: str = "",
+    fixed: TrainedModel | None = None,
 ) -> Evaluation:
     method, truth = folds[0].model.method, truth_of(cohort, cross_validated=bool(column))
-    probabilities = _probabilities(cohort, folds, p)
+    p, probabilities = _predictions(cohort, folds)
+    if fixed:
+        parts = [training_part(fixed), _part("this cohort", cohort, cohort.labeled, p, method)]
+    else:
+        parts = [_part(fold.name, cohort, fold.exams & cohort.labeled, p, method) for fold in folds]
     scores = np.full(len(cohort.exams), np.nan)
     if method.semi_supervised:
         for fold in folds:
@@ -173,6 +160,7 @@ def _evaluation(
         trajectories=trajectories,
         trends=trends(trajectories),
         procedure=folds[0].model.classifier.procedure_,
+        notes=(UNKNOWN_PATIENTS,) if fixed else (),
         external=External(column, tuple(folds), tuple(parts), guarantee(truth, p, method.pooled)),
     )
 
@@ -192,12 +180,7 @@ def training_part(model: TrainedModel) -> Part:
     return _summary("training cohort", truth, model.held_out, model.method)
 
 
-def _summary(
-    name: str,
-    truth: Truth,
-    p: np.ndarray,
-    method: Method,
-) -> Part:
+def _summary(name: str, truth: Truth, p: np.ndarray, method: Method) -> Part:
     sizes = np.bincount(truth.labels, minlength=len(truth.classes)).tolist()
     return Part(
         name,
