@@ -42,8 +42,8 @@ def command(
     from plaquecp.api.study import evaluate
 
     options |= {"compare": compare, "characteristics": characteristics}
-    outputs = {"predictions": predictions, "table_one": table_one, "report": report}
+    options |= {"predictions": predictions, "table_one": table_one, "report": report}
     show(
-        evaluate(table, protocol=protocol, hold_out=hold_out, **outputs, **options),
+        evaluate(table, protocol=protocol, hold_out=hold_out, **options),
         json,
     )

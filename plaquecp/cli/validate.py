@@ -38,5 +38,5 @@ def command(
     checked_output(report, "page", [model_file])
     model = load_model(model_file)
     options |= {"compare": compare, "characteristics": characteristics}
-    outputs = {"predictions": predictions, "table_one": table_one, "report": report}
-    show(model.validate(sources, **outputs, **options), json)
+    options |= {"predictions": predictions, "table_one": table_one, "report": report}
+    show(model.validate(sources, **options), json)

@@ -12,7 +12,6 @@ from plaquecp.cohort.exams import averaged, firsts
 from plaquecp.cohort.follow_up import Horizon
 from plaquecp.cohort.predictors import Covariate, Predictors
 from plaquecp.evaluation.external import MOST_PARTS
-from plaquecp.io.tables.roles import time_unit
 from plaquecp.models.model import TrainedModel
 
 LABEL = "Outcome class"
@@ -84,7 +83,8 @@ def table_one(cohort: Cohort, model: TrainedModel | None = None) -> list[Charact
 def cohort_sample(cohort: Cohort) -> Sample:
     columns = {Covariate(LABEL): cohort.labels[:, None]}
     if follow_up := cohort.follow_up:
-        columns[_follow_up(time_unit(follow_up.column))] = follow_up.times[:, None]
+        name = _follow_up(cohort.horizon) if cohort.horizon else follow_up.column
+        columns[Covariate(name)] = follow_up.times[:, None]
     columns |= cohort.characteristics
     columns |= _measured(cohort.predictors, cohort.values, cohort.clinical, cohort.owners)
     classes = class_names(cohort.classes, cohort.positive, cohort.horizon)
@@ -95,7 +95,7 @@ def model_sample(model: TrainedModel) -> Sample:
     training, each = model.training, firsts(model.training.exams)
     columns = {Covariate(LABEL): training.labels[each, None]}
     if model.horizon and model.times is not None:
-        columns[_follow_up(model.horizon.unit)] = model.times[each, None]
+        columns[Covariate(_follow_up(model.horizon))] = model.times[each, None]
     columns |= _measured(training.predictors, training.values, model.clinical, training.exams)
     classes = class_names(model.classes, training.positive, model.horizon)
     return _sample(training.patients[each], columns, classes)
@@ -110,8 +110,8 @@ def class_names(
     return tuple(horizon.event if name == positive else "event-free" for name in classes)
 
 
-def _follow_up(unit: str) -> Covariate:
-    return Covariate(f"Follow-up, {unit}s" if unit else "Follow-up")
+def _follow_up(horizon: Horizon) -> str:
+    return f"Follow-up, {horizon.unit}s" if horizon.unit else "Follow-up"
 
 
 def _measured(

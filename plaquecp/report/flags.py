@@ -68,13 +68,15 @@ def follows_no_edge(scan: Scan, region: Region) -> bool:
     """
     shrink = min(1, _SIDE / np.sqrt(np.count_nonzero(region.mask)))
     window = widened(region.box, round(2 * _RING / shrink), scan.shape)
-    gray, mask = scan.gray(window).astype(np.float32), region.within(window).astype(np.float32)
+    gray: np.ndarray = scan.gray(window).astype(np.float32)
+    mask: np.ndarray = region.within(window).astype(np.float32)
     size = [max(2, round(shrink * side)) for side in mask.shape[::-1]]
     gray, mask = (cv2.resize(each, size, interpolation=cv2.INTER_AREA) for each in (gray, mask))
     # The root keeps bright echoes from outweighing the faint edge of a dark plaque.
     gray, mask = (cv2.GaussianBlur(each, (0, 0), _BLUR) for each in (np.sqrt(gray.clip(0)), mask))
     inside = mask > 0.5
-    ring = cv2.dilate(inside.view(np.uint8), None, iterations=_RING).view(bool) & ~inside
+    reach = np.ones((2 * _RING + 1,) * 2, np.uint8)
+    ring = cv2.dilate(inside.view(np.uint8), reach).view(bool) & ~inside
     if not (inside.any() and ring.any()):
         return False
     change, border = _undirected_gradient(gray), _undirected_gradient(mask)
