@@ -112,13 +112,20 @@ def _join(
     u is the new case's weights, s its variance and e its error. r is the residuals so far, and v
     is u divided by the block. `blocks` is used up.
     """
-    solved = np.concatenate((duals, weights), axis=1)
+    size, width, lanes = duals.shape
+    solved = np.empty((size, width + len(variances), lanes))
+    for i in range(size):  # Plain loops compile seconds sooner than NumPy's functions do.
+        for target in range(width):
+            for k in range(lanes):
+                solved[i, target, k] = duals[i, target, k]
+        for case in range(len(variances)):
+            for k in range(lanes):
+                solved[i, width + case, k] = weights[i, case, k]
     _solve_blocks(blocks, starts, solved)
-    lanes = duals.shape[2]
     predicted, ur, uv = np.empty(lanes), np.empty(lanes), np.empty(lanes)
     for case in range(len(variances)):
-        v = targets.shape[1] + case
-        for target in range(targets.shape[1]):
+        v = width + case
+        for target in range(width):
             predicted[:] = 0
             for i in range(len(targets)):
                 for k in range(lanes):
@@ -156,7 +163,11 @@ def _rejoin(
     lanes, done = duals.shape[2], 0
     for patient in patients:
         first, size = starts[patient], starts[patient + 1] - starts[patient]
-        own = np.ascontiguousarray(rows[done : done + size].transpose(2, 0, 1))
+        own = np.empty((len(duals), size, lanes))
+        for i in range(len(duals)):
+            for case in range(size):
+                for k in range(lanes):
+                    own[i, case, k] = rows[done + case, k, i]
         weights, variances = _as_new(own, first)
         kept_duals, kept_blocks, entry = duals.copy(), blocks.copy(), 0
         for other in range(len(starts) - 1):
