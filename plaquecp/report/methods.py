@@ -93,6 +93,8 @@ def classifier_sentences(method: Method, procedure: str) -> list[str]:
         f"Cases were classified by {_PROCEDURES[procedure]} (Vovk et al. 2005), with "
         f"{'pooled' if method.pooled else 'label-conditional'} p-values and a nonconformity "
         f"measure based on {measure}.",
+        "Where a patient gave several cases, a p-value was the larger of two: with patients and "
+        "with cases weighted equally.",
         "A case's prediction was the label with the largest p-value, and its set at a confidence "
         "held that label and every other whose p-value exceeded one less the confidence.",
     ]
