@@ -96,14 +96,21 @@ def comparator(
 
     c_index, gain, auc, brier = outcomes.estimates(statistics)
     if cross_validated:
-        c_index, gain, auc = _widened(c_index), _widened(gain, -1), _widened(auc)
+        plain = max(c_index.value + gain.value, 0.5) - max(c_index.value, 0.5)
+        c_index, gain, auc = _widened(c_index), _widened(gain, plain, -1), _widened(auc)
     return Comparator(name, c_index, gain, auc, brier)
 
 
-def _widened(found: Estimate, least: float = 0) -> Estimate:
-    """Resampling fixed risks misses that held-out patients helped to predict each other."""
-    ends = found.value + WIDER * (np.array([found.low, found.high]) - found.value)
-    return Estimate(found.value, *ends.clip(least, 1).tolist())
+def _widened(found: Estimate, plain: float | None = None, least: float = 0) -> Estimate:
+    """Resampling fixed risks misses that held-out patients helped to predict each other.
+
+    That also drives useless predictors under 0.5, which stands for chance. So the interval takes
+    in `plain`, the value with chance in its place.
+    """
+    plain = max(found.value, 0.5) if plain is None else plain
+    low, high = found.value + WIDER * (np.array([found.low, found.high]) - found.value)
+    ends = np.clip([np.minimum(low, plain), np.maximum(high, plain)], least, 1)
+    return Estimate(found.value, *ends.tolist())
 
 
 def group_places(risks: np.ndarray, count: int) -> np.ndarray:

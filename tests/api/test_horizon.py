@@ -173,3 +173,10 @@ def test_risks_are_withheld_at_another_site_until_calibrated(model, save, tmp_pa
 def test_only_a_far_out_case_loses_its_risk(model):
     cases = TABLE[:30].assign(x0=TABLE.x0.mask(TABLE.index == 3, 900))
     assert model.predict(cases).risk.isna().tolist() == [row == 3 for row in range(30)]
+
+
+def test_one_useless_covariate_is_not_shown_to_be_worse_than_chance(samples):
+    cases = pd.read_csv(samples / "cases.csv")[["id", "age", "stroke", "follow_up_months"]]
+    options = {"label_column": "stroke", "covariates": "age", "features": "none"}
+    c_index = plaquecp.evaluate(cases, horizon=36, **options).metrics.c_index
+    assert c_index.value < 0.4 < 0.5 <= c_index.high
