@@ -124,8 +124,8 @@ def _probability(answer: Answer, model: TrainedModel) -> str:
         return ""
     label = subject(answer, model)
     text = f"Probability of {short(label)}: {chance(answer.probability[label])}"
-    if ends := answer.probability_range.get(label):
-        text += f" (likely range {chance(ends[0])} to {chance(ends[1])})"
+    if len(ends := dict.fromkeys(map(chance, answer.probability_range.get(label, ())))) == 2:
+        text += f" (likely range {' to '.join(ends)})"
     return f"{text}."
 
 

@@ -224,7 +224,9 @@ def preparation_sentences(recipe: Recipe | None, normalizations: set[str]) -> li
         beforehand = "had been normalized beforehand"
         levels = f"Gray levels {beforehand}" if only else f"{levels}, or {beforehand}"
     resampled = recipe.scaled and settings.resampling_px_per_mm
+    hidden = "Color, calipers and lettering" if recipe.table_version > 1 else "Colored pixels"
     return [
+        f"{hidden} that were found within an outline were left out.",
         f"{levels}." if recipe.normalized else "Gray levels were not normalized.",
         f"Outlined regions were resampled to {settings.resampling_px_per_mm:g} pixels per mm."
         if resampled

@@ -46,7 +46,7 @@ def side_by_side(tables: Sequence[Characteristics]) -> list[list[str]]:
         ]
         if table.by:
             names.append(DIFFERENCE if table.by == "class" else f"{DIFFERENCE}, by {table.by}")
-        header += names
+        header += [f"{table.by} {name}" if name in header else name for name in names]
         for key, row in body.items():
             row += part.get(key, [""] * len(names))[: len(names)]
     return [header, *body.values()]

@@ -2,6 +2,7 @@ import re
 import shutil
 from datetime import date
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -158,3 +159,13 @@ def test_a_page_has_its_details_date_and_meaning_in_plain_words(predict):
     chance = float(found.filter(regex="^probability_").iloc[0, 1])
     assert f": {chance:.0%} (likely range" in page.text
     assert "a measure of gray-level differences" in page.text and "glds" not in page.text
+
+
+def test_a_push_is_drawn_on_its_side(predict, tmp_path):
+    training = foreign(80, shift=0)
+    age = np.random.default_rng(0).normal(60, 3, 80) + 10 * (training.label == "symptomatic")
+    new = foreign(2, shift=0, seed=1).assign(id=["young", "old"], age=[57, 73])
+    predict(training.assign(age=age), new, "--covariates", "age")
+    for name, side in (("young", '"away"'), ("old", '"toward"')):
+        strongest = (tmp_path / f"pages/{name}.html").read_text("utf-8").split("<tr><td>age")[1]
+        assert strongest.split("><i style")[0].endswith(side)

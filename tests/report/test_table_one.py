@@ -117,3 +117,8 @@ def test_further_columns_describe_and_do_not_predict(samples):
     assert float(cell.split()[0]) == cases.age[cases.stroke == "yes"].median()
     with pytest.raises(plaquecp.InputError, match="characteristics="):
         plaquecp.evaluate(table, characteristics="weight")
+
+
+def test_a_class_may_be_named_like_a_heading(table):
+    found = plaquecp.evaluate(table.replace({"label": {"a": "all"}}), method="nb").table_one
+    assert found[["all", "class all"]].iloc[0].tolist() == ["20", "10"]
