@@ -78,11 +78,6 @@ class RiskEvaluation:
     """The model that was validated."""
 
     @property
-    def validated(self) -> bool:
-        """Whether the model was fixed beforehand."""
-        return bool(self.parts) and not self.hold_out
-
-    @property
     def follow_up(self) -> FollowUp:
         assert self.cohort.follow_up
         return self.cohort.follow_up
@@ -164,8 +159,7 @@ def validate_risks(
         RiskPart("training cohort", risk_metrics(outcomes, at_home)),
         _part("this cohort", cohort, cohort.labeled, risks),
     ]
-    found = _evaluation(cohort, risks, predict, compared, parts=parts, has=model.has)
-    return replace(found, fixed_model=model)
+    return _evaluation(cohort, risks, predict, compared, parts=parts, fixed=model)
 
 
 def _evaluation(
@@ -175,9 +169,9 @@ def _evaluation(
     compared: Compared,
     hold_out: str = "",
     parts: Sequence[RiskPart] = (),
-    has: Callable[[str], bool] = lambda column: True,
+    fixed: TrainedModel | None = None,
 ) -> RiskEvaluation:
-    outcomes, notes = outcomes_of(cohort), [UNKNOWN_PATIENTS] if parts and not hold_out else []
+    outcomes, notes = outcomes_of(cohort), [UNKNOWN_PATIENTS] if fixed else []
     if hold_out:
         # A site with many events gets its baseline from those with few, and the reverse.
         sites = np.unique(cohort.sites[cohort.labeled], return_inverse=True)[1]
@@ -197,21 +191,23 @@ def _evaluation(
         decision_curve=decision_curve(outcomes, risks),
         comparators=tuple(
             comparator(name, outcomes, predict(some), risks, cross_validated=not parts)
-            for name, some in (compared or _choices(cohort, has)).items()
+            for name, some in (compared or _choices(cohort, fixed)).items()
         ),
         hazard_ratios=hazards.hazard_ratios(cohort, outcomes),
         confounders=hazards.circumstances(cohort),
         notes=tuple(notes),
         hold_out=hold_out,
         parts=tuple(parts),
+        fixed_model=fixed,
     )
 
 
-def _choices(cohort: Cohort, has: Callable[[str], bool]) -> dict[str, Cohort]:
+def _choices(cohort: Cohort, fixed: TrainedModel | None) -> dict[str, Cohort]:
     """The usual comparators, by name."""
     features, covariates = cohort.predictors.features, bool(cohort.predictors.covariates)
     known = {name for name, values in cohort.clinical.items() if not np.isnan(values).all()}
-    usual = tuple(name for name in (AREA, GSM) if name in {*known, *features} and has(name))
+    known = {name for name in (*known, *features) if not fixed or fixed.has(name)}
+    usual = tuple(name for name in (AREA, GSM) if name in known)
     choices: dict[tuple[tuple[str, ...], bool], str] = {}
     if usual:
         name = " and ".join({AREA: "area", GSM: "GSM"}[each] for each in usual)

@@ -61,7 +61,7 @@ def risk_methods(result: RiskEvaluation) -> str:
 
 
 def _design(result: RiskEvaluation) -> str:
-    if result.validated:
+    if result.fixed_model:
         return "The model was fixed beforehand, on another cohort."
     held_out = (
         f"Each {result.hold_out} was held out in turn"

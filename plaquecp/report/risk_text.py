@@ -2,7 +2,7 @@
 
 import math
 
-from plaquecp.api.measures import MEASURES
+from plaquecp.api.measures import MEASURES, measure_of
 from plaquecp.cohort.names import counted
 from plaquecp.evaluation.hazards import HazardRatio
 from plaquecp.evaluation.risk import RiskEvaluation, RiskPart
@@ -75,7 +75,7 @@ def design(result: RiskEvaluation) -> str:
     """How the cases were predicted."""
     if result.hold_out:
         return f"Each {result.hold_out} held out in turn, and predicted from the others"
-    if result.validated:
+    if result.fixed_model:
         return "Predicted by a model that was fixed beforehand"
     return f"Patients held out in {FOLDS} folds"
 
@@ -141,8 +141,7 @@ def ratio_names(ratio: HazardRatio) -> tuple[str, str]:
     """What a hazard ratio is of, and for what difference."""
     if ratio.reference:
         return ratio.column, f"against {ratio.reference}"
-    name = MEASURES[ratio.column].title if ratio.column in MEASURES else ratio.column
-    return name, f"per {ratio.step:g}"
+    return measure_of(ratio.column).title, f"per {ratio.step:g}"
 
 
 def _miscalibration(metrics: RiskMetrics) -> str:

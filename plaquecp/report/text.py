@@ -88,8 +88,7 @@ def cohort_lines(cohort: Cohort, method: Method) -> list[str]:
     lines = [f"Table: {cohort.source}, {rows}"]
     if caution := patients_caution(cohort):
         lines.append(f"Caution: {caution}")
-    for reason in dict.fromkeys(out.reason for out in flow.excluded):
-        ids = [out.id for out in flow.excluded if out.reason == reason]
+    for reason, ids in gathered((out.reason, out.id) for out in flow.excluded).items():
         lines.append(f"Left out: {counted(len(ids), 'row')} {reason} ({listed(ids, 5)})")
     if merged := [len(exam.rows) for exam in cohort.exams if len(exam.rows) > 1]:
         lines.append(
@@ -103,7 +102,7 @@ def cohort_lines(cohort: Cohort, method: Method) -> list[str]:
         pool = counted(int(cohort.pool.sum()), "first visit")
         lines.append(f"Unlabeled pool: {pool} of patients with no label")
     classes = ", ".join(
-        f"{size:,} {label}{' (positive)' * (label == cohort.positive)}"
+        f"{size:,} {label}{' (positive)' if label == cohort.positive else ''}"
         for label, size in zip(cohort.classes, sizes, strict=True)
     )
     patients = counted(len(set(cohort.patients[cohort.labeled])), "patient")
@@ -169,8 +168,7 @@ def confounder_lines(tested: Sequence[Confounder]) -> list[str]:
         for found in tested
         if found.suspect
     ]
-    checked = f"No confounder was found among: {listed(found.name for found in tested)}."
-    return warnings or [checked] * bool(tested)
+    return warnings or _cleared(tested)
 
 
 def circumstance_lines(tested: Sequence[Circumstance]) -> list[str]:
@@ -181,9 +179,12 @@ def circumstance_lines(tested: Sequence[Circumstance]) -> list[str]:
         for found in tested
         if found.suspect
     ]
-    if warnings or not tested:
-        return warnings
-    return [f"No confounder was found among: {listed(found.name for found in tested)}."]
+    return warnings or _cleared(tested)
+
+
+def _cleared(tested: Sequence[Confounder | Circumstance]) -> list[str]:
+    names = listed(found.name for found in tested)
+    return [f"No confounder was found among: {names}."] if tested else []
 
 
 def answers_summary(answers: Sequence[Answer], confidence: float) -> str:
@@ -194,7 +195,9 @@ def answers_summary(answers: Sequence[Answer], confidence: float) -> str:
     if any(sizes):
         lines[0] += f" At {confidence * 100:g}% confidence, {sizes.count(1):,} are certain."
     lines += [f"Failed: {listed(ids, 3)}: {why}" for why, ids in list(failed.items())[:5]]
-    return "\n".join(lines + ["The error column has the other reasons."] * (len(failed) > 5))
+    if len(failed) > 5:
+        lines.append("The error column has the other reasons.")
+    return "\n".join(lines)
 
 
 def _discrimination(rivals: dict[str, Discrimination] | dict[str, Metrics]) -> str:
@@ -240,7 +243,7 @@ def _paper_tables(grid: Grid) -> tuple[str, str]:
     for line in grid.settings:
         found = line.metrics
         sets = [getattr(level, what) for what in ("certainty", "error") for level in found.levels]
-        setting = f"{line.setting} {'*' * (line in best)}".strip()
+        setting = f"{line.setting} {'*' if line in best else ''}".strip()
         rows.append([line.predictor, setting, *_percents([found.accuracy, *sets])])
     beside = [["predictor", "setting", "form", "accuracy", "true negative", "true positive"]]
     for each in grid.comparisons:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import nnls
 from scipy.special import ndtri
+from scipy.stats import rankdata
 
 LEVEL = 0.002
 """Of each test. A class alone gets two, so a false alarm is at most twice as likely."""
@@ -42,14 +43,8 @@ def shifted(known: np.ndarray, labels: np.ndarray, new: np.ndarray) -> bool:
 
 def _normal_scores(rows: np.ndarray) -> np.ndarray:
     """Ranks tame heavy tails, and give a nearly constant column little weight."""
-    ranks = [
-        ordered.searchsorted(ordered) + ordered.searchsorted(ordered, "right")
-        for ordered in np.sort(rows.T)
-    ]
-    scores = np.empty(rows.T.shape)
-    quantiles = ndtri((np.arange(2 * len(rows) + 1) + 1) / (2 * len(rows) + 2))
-    np.put_along_axis(scores, rows.T.argsort(), quantiles[np.array(ranks)], axis=1)
-    return scores.T - scores.mean(axis=1)
+    scores = ndtri(rankdata(rows, axis=0) / (len(rows) + 1))
+    return scores - scores.mean(axis=0)
 
 
 def _whitened(rows: np.ndarray) -> np.ndarray:
