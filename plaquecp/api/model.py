@@ -22,7 +22,7 @@ from plaquecp.api.options import (
     study_options,
     with_options,
 )
-from plaquecp.api.outputs import checked_output, opened, write_frame
+from plaquecp.api.outputs import checked_output, opened, study_outputs, write_frame
 from plaquecp.api.results import ModelCard, Result, RiskResult, Shown
 from plaquecp.api.wording import SIMULATED
 from plaquecp.cohort.cohort import Cohort
@@ -39,6 +39,10 @@ from plaquecp.models.local import calibrated
 from plaquecp.models.model import TrainedModel
 from plaquecp.models.model_file import read_model, write_model
 from plaquecp.pipeline.batch import rows_by_case
+from plaquecp.report.forecast import model_prevalence
+from plaquecp.report.local import local_lines
+from plaquecp.report.sources import source_notes
+from plaquecp.report.text import answers_summary, cohort_lines, cohort_notes, model_text
 
 
 class Model(Shown):
@@ -111,13 +115,10 @@ class Model(Shown):
             A row for each case, in their order. One that cannot be predicted says why in `error`.
             A model with a horizon gives `risk`, in place of labels and p-values.
         """
-        from plaquecp.report.forecast import model_prevalence
-        from plaquecp.report.sources import source_notes
-        from plaquecp.report.text import answers_summary
 
         model, scans = self.trained.at(class_prevalence(prevalence)), ScanOptions(**options)
         model.check(confidence, uncertain)
-        output = checked_output(output, "table", _inputs(cases, sheet))
+        output = checked_output(output, "table", [self.path, *_inputs(cases, sheet)])
         if isinstance(cases, DataFrame) and not len(cases):
             return self._frame([Answer()])[:0]
         with ExitStack() as stack:
@@ -195,18 +196,16 @@ class Model(Shown):
         >>> plaquecp.train(table[:40]).validate(table[40:]).metrics.cases
         20
         """
-        inputs = _inputs(cases, options.get("labels"))
-        predictions = checked_output(predictions, "table", inputs)
-        table_one = checked_output(table_one, "table", inputs, predictions)
-        with opened(checked_output(report, "page", inputs)) as page:
+        inputs = [self.path, *_inputs(cases, options.get("labels"))]
+        with study_outputs(inputs, predictions, table_one, report) as deliver:
             given = class_prevalence(options.get("prevalence"))
             sources = [cases] if isinstance(cases, DataFrame) else as_paths(cases)
             design = {"compare": compare, "characteristics": characteristics}
             command = command_line("validate", [self.path or "MODEL", *sources], options | design)
             asked: dict[str, Any] = {"characteristics": items(characteristics), "command": command}
-            model, cohort = (
-                self.trained.at(given),
-                self._cohort(cases, options, predictions, **asked),
+            model = self.trained.at(given)
+            cohort = self._cohort(
+                cases, options, Path(predictions) if predictions else None, **asked
             )
             compared = comparators(cohort, items(compare))
             result: Result | RiskResult
@@ -214,13 +213,7 @@ class Model(Shown):
                 result = RiskResult(validate_risks(model, cohort, compared))
             else:
                 result = Result(validate(model, cohort, weighted=bool(given)), compared)
-            tell(result.details.notes)
-            if predictions:
-                write_frame(result.predictions, predictions)
-            if table_one:
-                write_frame(result.table_one, table_one)
-            if page:
-                result.write_page(page)
+            deliver(result)
         return result
 
     @public_call()
@@ -253,8 +246,6 @@ class Model(Shown):
         >>> set(local.predict("sample_other_site/new/").source_check)
         {'passed'}
         """
-        from plaquecp.report.local import local_lines
-        from plaquecp.report.text import cohort_lines
 
         output = checked_output(output, "model", _inputs(cases, options.get("labels")))
         earlier = self.trained.at(class_prevalence(options.get("prevalence")))
@@ -304,7 +295,6 @@ class Model(Shown):
 
     def text(self) -> str:
         """What the model is, in a few lines."""
-        from plaquecp.report.text import model_text
 
         return model_text(self.trained)
 
@@ -329,7 +319,6 @@ class Model(Shown):
         **asked: Any,
     ) -> Cohort:
         """Labeled cases from elsewhere, read as `predict` reads them."""
-        from plaquecp.report.text import cohort_notes
 
         scans = ScanOptions.taken_from(options)
         request = replace(label_options(options), **asked)

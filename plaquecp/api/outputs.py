@@ -2,11 +2,12 @@
 
 import os
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, Literal
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 
+from plaquecp.api.messages import tell
 from plaquecp.errors import InputError
 from plaquecp.io.atomic import is_stream, replacing
 from plaquecp.io.studies.finding import CASE_LISTS, is_sheet
@@ -95,6 +96,30 @@ def opened(path: Path | None) -> Iterator[BinaryIO | None]:
         return
     with replacing(path) as file:
         yield file
+
+
+@contextmanager
+def study_outputs(
+    inputs: list[object],
+    predictions: str | Path | None,
+    table_one: str | Path | None,
+    report: str | Path | None,
+) -> Iterator[Callable[[Any], None]]:
+    """Check a study's outputs before the work. Gives the function that delivers its result."""
+    answers = checked_output(predictions, "table", inputs)
+    characteristics = checked_output(table_one, "table", inputs, answers)
+
+    def deliver(result: Any) -> None:
+        tell(result.details.notes)
+        if answers:
+            write_frame(result.predictions, answers)
+        if characteristics:
+            write_frame(result.table_one, characteristics)
+        if page:
+            result.write_page(page)
+
+    with opened(checked_output(report, "page", inputs)) as page:
+        yield deliver
 
 
 def write_frame(frame: "DataFrame", path: Path) -> None:

@@ -13,7 +13,7 @@ from plaquecp.api.messages import log, public_call, spelled, tell, with_progress
 from plaquecp.api.model import Model
 from plaquecp.api.new_cases import role_columns, with_listed_columns
 from plaquecp.api.options import Names, items, study_options, with_options
-from plaquecp.api.outputs import checked_output, opened, write_frame
+from plaquecp.api.outputs import checked_output, opened, study_outputs, write_frame
 from plaquecp.api.results import AgreementResult, PaperResult, Result, RiskResult
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.reading import read_cohort
@@ -103,11 +103,8 @@ def evaluate(
             "--protocol paper runs its own methods on its own features, so it takes no --method, "
             "--set, --covariates, --prevalence or --predictions."
         )
-    predictions = checked_output(predictions, "table", [table, request.labels, request.stable])
-    table_one = checked_output(
-        table_one, "table", [table, request.labels, request.stable], predictions
-    )
-    with opened(checked_output(report, "page", [table, request.labels, request.stable])) as page:
+    inputs: list[object] = [table, request.labels, request.stable]
+    with study_outputs(inputs, predictions, table_one, report) as deliver:
         cohort = _cohort(table, request)
         result: Result | RiskResult | PaperResult
         if protocol == "paper":
@@ -115,13 +112,7 @@ def evaluate(
         else:
             compared = comparators(cohort, items(compare), partial(_widened, table, request))
             result = _held_out(cohort, method, hold_out, compared)
-            if predictions:
-                write_frame(result.predictions, predictions)
-        tell(result.details.notes)
-        if table_one:
-            write_frame(result.table_one, table_one)
-        if page:
-            result.write_page(page)
+        deliver(result)
     return result
 
 

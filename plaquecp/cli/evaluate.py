@@ -6,19 +6,10 @@ from typer import Option
 
 from plaquecp.api.options import with_options
 from plaquecp.cli.output import show
-from plaquecp.cli.study_options import (
-    Characteristics,
-    Compare,
-    Json,
-    Predictions,
-    StudyPage,
-    Table,
-    TableOne,
-    study_options,
-)
+from plaquecp.cli.study_options import Json, Table, result_options, study_options
 
 
-@with_options(study_options)
+@with_options(result_options, study_options)
 def command(
     table: Table,
     *,
@@ -30,20 +21,10 @@ def command(
         str | None,
         Option(metavar="COLUMN", help="Hold out each site or period in turn, not each patient."),
     ] = None,
-    compare: Compare = None,
-    characteristics: Characteristics = None,
-    predictions: Predictions = None,
-    table_one: TableOne = None,
     json: Json = False,
-    report: StudyPage = None,
     **options: Any,
 ) -> None:
     """Test how well features predict labels, on held-out patients."""
     from plaquecp.api.study import evaluate
 
-    options |= {"compare": compare, "characteristics": characteristics}
-    options |= {"predictions": predictions, "table_one": table_one, "report": report}
-    show(
-        evaluate(table, protocol=protocol, hold_out=hold_out, **options),
-        json,
-    )
+    show(evaluate(table, protocol=protocol, hold_out=hold_out, **options), json)

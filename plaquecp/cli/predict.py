@@ -48,9 +48,7 @@ def command(
 ) -> None:
     """Classify new cases, from their features or their scans."""
     from plaquecp.api.model import load_model
-    from plaquecp.api.outputs import checked_output
 
-    checked_output(output, "table", [model_file])
     answers = load_model(model_file).predict(
         sources,
         confidence=confidence,

@@ -6,27 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 Table = Annotated[Path, Argument(metavar="TABLE", help="A feature table, from any tool.")]
-Predictions = Annotated[
-    Path | None, Option(metavar="FILE", help="Write each case's result to this table.")
-]
-Characteristics = Annotated[
-    list[str] | None, Option(metavar="LIST", help="Further columns for Table 1: sex,diabetes.")
-]
-TableOne = Annotated[
-    Path | None, Option(metavar="FILE", help="Write Table 1, the cases' characteristics.")
-]
 Json = Annotated[bool, Option("--json", help="Print JSON in place of text.")]
-StudyPage = Annotated[
-    Path | None, Option(metavar="FILE.html", help="Write the study page, with its figures.")
-]
-Compare = Annotated[
-    list[str] | None,
-    Option(
-        metavar="LIST",
-        help="Other predictors to compare with: stenosis,covariates+gsm+area.  "
-        "[default: GSM, the covariates, and both with area]",
-    ),
-]
 Prevalence = Annotated[
     str | None,
     Option(
@@ -43,6 +23,31 @@ def _column(what: str) -> Any:
 
 def _list(what: str) -> Any:
     return Option(metavar="LIST", help=what)
+
+
+def result_options(
+    *,
+    compare: Annotated[
+        list[str] | None,
+        _list(
+            "Other predictors to compare with: stenosis,covariates+gsm+area.  "
+            "[default: GSM, the covariates, and both with area]"
+        ),
+    ] = None,
+    characteristics: Annotated[
+        list[str] | None, _list("Further columns for Table 1: sex,diabetes.")
+    ] = None,
+    predictions: Annotated[
+        Path | None, Option(metavar="FILE", help="Write each case's result to this table.")
+    ] = None,
+    table_one: Annotated[
+        Path | None, Option(metavar="FILE", help="Write Table 1, the cases' characteristics.")
+    ] = None,
+    report: Annotated[
+        Path | None, Option(metavar="FILE.html", help="Write the study page, with its figures.")
+    ] = None,
+) -> None:
+    """What `evaluate` and `validate` add to a result, and where they write it."""
 
 
 def study_options(

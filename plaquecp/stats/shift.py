@@ -79,7 +79,7 @@ def _differs(classes: list[np.ndarray], new: np.ndarray, counts: Sequence[int]) 
     as_large = 1
     for _ in range(_SHUFFLES // _AT_ONCE):
         gaps = sum(random.permuted(np.tile(w, (_AT_ONCE, 1)), axis=1) @ rows for w, rows in strata)
-        as_large += np.count_nonzero(np.sum(gaps**2, axis=1) >= observed - 1e-9)
+        as_large += int(np.count_nonzero(np.sum(gaps**2, axis=1) >= observed - 1e-9))
         if as_large > LEVEL * (_SHUFFLES + 1):
             return False
     return True
