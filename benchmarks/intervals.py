@@ -16,7 +16,7 @@ sys.path.insert(0, str(ROOT))
 from tests.evaluation.studies import QUANTITIES, Design, coverage
 
 DESIGNS = [
-    *(Design("single", 60, 30, distance) for distance in (0, 0.9, 1.5, 2.5)),
+    *(Design("single", 60, 30, distance) for distance in (0, 1.2, 2.5)),
     *(Design("single", 80, 4, distance, prevalence=0.25) for distance in (0, 1)),
     *(Design("paired", 30, 30, distance) for distance in (0, 1.3)),
     *(Design("several", 30, 30, distance) for distance in (0, 2)),

@@ -41,7 +41,7 @@ def share(
     if not cross_validated:
         return _wilson(value, count)
     error = np.sqrt(chance * (1 - chance) / count)
-    return _reaching(_wilson(value, count / WIDER**2), chance + _Z * error)
+    return _widened(_wilson(value, count), _wilson(value, count / WIDER**2), chance + _Z * error)
 
 
 def weighted_share(
@@ -83,13 +83,15 @@ def auc(
     if not (positive.any(axis=-1) & ~positive.all(axis=-1)).all():
         return UNDEFINED
     value, influence, fewest = _placements(scores, positive, patients)
-    error, wider = float(np.linalg.norm(influence)), WIDER if cross_validated else 1
+    error = float(np.linalg.norm(influence))
     if error < 1e-12 or fewest < 2:  # No spread to go by: as sure as the smaller class allows.
-        found = _wilson(value, fewest)
+        plain = wide = _wilson(value, fewest)
     else:
-        reach = wider * _Z * error / (value * (1 - value))
-        found = Estimate(value, *expit(logit(value) + np.array([-reach, reach])).tolist())
-    return _reaching(found, 0.5 + _Z * error) if cross_validated else found
+        reach = _Z * error / (value * (1 - value)) * np.array([-1, 1])
+        plain, wide = (
+            Estimate(value, *expit(logit(value) + times * reach).tolist()) for times in (1, WIDER)
+        )
+    return _widened(plain, wide, 0.5 + _Z * error) if cross_validated else plain
 
 
 def auc_difference(
@@ -127,9 +129,15 @@ def _worth(hits: np.ndarray, patients: np.ndarray) -> float:
     return value * (1 - value) / max(variance, value * (1 - value) / len(hits))
 
 
-def _reaching(found: Estimate, high: float) -> Estimate:
-    """Holding cases out can make noise look far worse than guessing. On new cases it is not."""
-    return Estimate(found.value, found.low, float(np.clip(high, found.high, 1)))
+def _widened(plain: Estimate, wide: Estimate, chance: float) -> Estimate:
+    """`wide`, but neither arm over `WIDER` times that of `plain`, and reaching up to `chance`.
+
+    Holding cases out can make noise look far worse than guessing. On new cases it is not.
+    """
+    value = plain.value
+    low = max(wide.low, value - WIDER * (value - plain.low))
+    high = min(wide.high, value + WIDER * (plain.high - value))
+    return Estimate(value, low, float(np.clip(chance, high, 1)))
 
 
 def _wilson(value: float, count: float) -> Estimate:
