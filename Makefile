@@ -53,8 +53,8 @@ $(VENV)/.installed: pyproject.toml
 
 $(VENV)/.installed-dev: $(VENV)/.installed
 	$(BIN)/pip install --quiet --editable ".[dev]"
-	@# The tests compare with lifelines, which would otherwise bring in an older pandas.
-	$(BIN)/pip install --quiet --no-deps lifelines autograd autograd-gamma formulaic interface-meta wrapt
+	@# The tests compare with lifelines and dcurves, which would otherwise bring in an older pandas.
+	$(BIN)/pip install --quiet --no-deps dcurves lifelines autograd autograd-gamma formulaic interface-meta wrapt
 	touch $@
 
 clean:

@@ -33,7 +33,7 @@ def split_leave_one_out(classifier: ConformalClassifier, most: int) -> np.ndarra
     """Held-out p-values by inductive prediction, whose three fits take at most so many plaques."""
     split, known = copy(classifier), classifier.predictor_
     measure = copy(known.measure)
-    vars(measure)["capacity"] = min(most, measure.capacity or most)
+    measure.capacity = min(most, measure.capacity or most)  # type: ignore[misc]
     split.predictor_ = Inductive(
         known.cases, known.preparation, measure, known.pooled, known.calibration
     )

@@ -16,8 +16,8 @@ from plaquecp.hashing import deal, row_keys
 
 _PRIOR_SPREAD = 2.5
 """Of the coefficients. It keeps them finite where the classes do not overlap."""
-_CHANCE = 2
-"""Held-out cases learn from each other, which about doubles the variance of a slope on noise."""
+_CHANCE = 4
+"""The chi-squared of a slope that is no evidence. Held-out noise gives about 2 on average."""
 _FITTED_ROWS = 30_000
 """How many rows the refits of `held_out_probabilities` take together."""
 
@@ -45,8 +45,8 @@ class Calibrator:
     def fit(cls, p: np.ndarray, labels: np.ndarray, patients: np.ndarray) -> "Calibrator":
         """`p` holds held-out p-values, or NaN for a case that does not count.
 
-        The slope shrinks by the share of its chi-squared that chance would give (after van
-        Houwelingen and le Cessie, 1990), so noise mostly leaves everyone at the prevalence.
+        The slope shrinks to 0 as its chi-squared falls to what chance could give, so noise mostly
+        leaves everyone at the prevalence.
         """
         known = ~np.isnan(p[:, 0])
         design, labels, patients = _design(p[known]), labels[known], patients[known]
@@ -56,7 +56,7 @@ class Calibrator:
         gain = _likelihood(base + design @ best, labels) - _likelihood(base, labels)
         pulls = _derivatives(design, base + design @ best, labels)[0]
         repeats = _design_effect(pulls[:, 0], patients)
-        kept = max(1 - _CHANCE * repeats / max(2 * gain, 1e-9), 0)
+        kept = max(1 - (_CHANCE * repeats / max(2 * gain, 1e-9)) ** 2, 0)
         coefficients = np.zeros(len(best))
         if slope := max(kept * best[0], 0):
             intercepts = _most_likely(design[..., 1:], base + slope * design[..., 0], labels)

@@ -1,6 +1,6 @@
 """The learning curve: how the AUC grows with the number of patients."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
@@ -38,7 +38,8 @@ def learning_curve(result: Evaluation) -> LearningCurve | None:
 
     There is none for cases from elsewhere, or where a class is too small to halve.
     """
-    truth, method = result.truth, result.method
+    # A sample's model is a fixed one to the cases that test it.
+    truth, method = replace(result.truth, cross_validated=False), result.method
     rarest = min(len(set(truth.patients[own])) for own in truth.members().values())
     half = min(0.5, _MOST_LEARNED / len(truth.labels))
     shares = [share for share in (half / 4, half / 2, half) if share * rarest >= _FEWEST]
@@ -46,7 +47,7 @@ def learning_curve(result: Evaluation) -> LearningCurve | None:
         return None
     training = method.training(result.cohort)
     sampler, whole = Sampler(training), leads(result.p)
-    steps = []
+    steps, last = [], result.truth.mean_auc(whole)
     for share in shares:
         areas, gains = [], []
         for seed in range(int(np.clip(_LEARNED_IN_ALL / (share * len(truth.labels)), 1, 10))):
@@ -58,8 +59,11 @@ def learning_curve(result: Evaluation) -> LearningCurve | None:
                 gains.append(some.gain(whole[tested], scores))
         if not areas:
             return None
-        steps.append(Step(len(set(truth.patients[learned])), _mean(areas)))
-    steps.append(Step(len(set(truth.patients)), truth.mean_auc(whole)))
+        # Counting back from the whole takes out the luck of which cases were tested.
+        ends = np.array(astuple(_mean(areas)))
+        ends += last.value - _mean(gains).value - ends[0]
+        steps.append(Step(len(set(truth.patients[learned])), Estimate(*ends.clip(0, 1).tolist())))
+    steps.append(Step(len(set(truth.patients)), last))
     capacity = method.measure(training).capacity or np.inf
     return LearningCurve(tuple(steps), _mean(gains), bool(len(truth.labels) * 2 / 3 >= capacity))
 

@@ -55,4 +55,5 @@ def _coefficient(found: Estimate) -> str:
 
 def _shares(shares: dict[str, float], positive: str | None) -> str:
     shown = [label for label in shares if len(shares) > 2 or label == positive]
-    return ", ".join(f"{100 * shares[label]:.3g}% of cases are {label}" for label in shown)
+    first, *others = (f"{100 * shares[label]:.3g}% {label}" for label in shown)
+    return ", ".join([first.replace("%", "% of cases are", 1), *others])

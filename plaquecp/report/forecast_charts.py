@@ -24,7 +24,7 @@ def forecast_figures(
     shown: list[str],
 ) -> dict[str, Figure]:
     """Two half-width figures, with a row for each of the classes `shown` that is judged."""
-    judged, figures = result.forecast.calibration, {}
+    judged, figures = result.forecast.calibration, dict[str, Figure]()
     labels = [name for name in shown if name in judged] or list(judged)[:1]
     for name in ("calibration", "decision_curve"):
         with drawing(_HEIGHT * len(labels), result.cohort.simulated, WIDTH / 2) as chart:

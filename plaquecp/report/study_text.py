@@ -35,9 +35,10 @@ def learning_verdict(curve: LearningCurve) -> str:
         return "More patients would narrow the intervals, but the method can learn from no more."
     if not curve.steps[-1].auc.low > 0.5:
         return "The AUC is not clearly above chance, so the learning curve can say little."
+    if gain.value >= _WORTH_HAVING and gain.low > 0:
+        return "More patients would probably help: the learning curve is still rising."
     if gain.value >= _WORTH_HAVING:
-        sure = "still rising" if gain.low > 0 else "rising, though within chance"
-        return f"More patients would probably help: the learning curve is {sure}."
+        return "More patients may help: the learning curve rises, though within chance."
     if gain.high < 3 * _WORTH_HAVING:
         return "More patients would add little: the learning curve has leveled off."
     return "The learning curve looks level, but this study cannot rule out that more patients help."
@@ -48,12 +49,15 @@ def last_step(curve: LearningCurve) -> str:
     return f"From {before} to {last} patients, the AUC changed by {_gain(curve.last_gain)}."
 
 
-def title(column: str, ours: bool) -> str:
-    """A column in words, where there are any."""
-    if column in MEASURES or not ours:
-        return measure_of(column).title
-    (family,) = family_of([column], ours)
-    return column if family_title(family) == family else f"{family_title(family)}: {column}"
+def family(column: str) -> str:
+    """What kind of feature one of ours is, unless its name says so."""
+    (own,) = family_of([column], ours=True)
+    titles = (family_title(name) for name in (own, own.partition("_")[0]))
+    return next((title for title in titles if title not in own and column not in MEASURES), "")
+
+
+def title(column: str) -> str:
+    return measure_of(column).title
 
 
 def sample(comparisons: Comparisons) -> str:

@@ -13,7 +13,7 @@ def test_a_signal_among_many_columns_needs_more_patients(read):
     assert [step.patients for step in curve.steps] == [26, 50, 100, 200]
     areas = [step.auc.value for step in curve.steps]
     assert areas == sorted(areas) and areas[-1] == result.metrics.auc.value
-    assert learning_verdict(curve).startswith("More patients would probably help")
+    assert curve.last_gain.value > 0.03 and "help:" in learning_verdict(curve)
 
 
 def test_a_plain_signal_levels_off_at_the_best_possible_auc(read):
