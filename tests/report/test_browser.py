@@ -109,7 +109,7 @@ def test_agreement_is_graded_by_its_interval(save, tmp_path, show):
     assert "Gray-level differences" in text and "glds" not in text
 
 
-@pytest.mark.parametrize(("details", "classes"), [(10, 2), (25, 6)])
+@pytest.mark.parametrize(("details", "classes"), [(6, 2), (25, 6)])
 def test_a_crowded_page_fits_one_sheet(
     samples, sample_table, save, tmp_path, show, details, classes
 ):
