@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
-from scipy.spatial.distance import pdist
+
+from plaquecp.compiled import kernel
 
 _RARE, _UNUSUAL, _POSSIBLE = 1e-4, 0.01, 0.05
 """Chances that unrelated rows stand as far apart from the rest as a group does."""
@@ -81,7 +82,10 @@ class Likeness:
 
     def _groups(self, rows: np.ndarray, ways: int) -> dict[tuple[int, ...], float]:
         """The small groups of a single-linkage tree that may be copies, and the chance of each."""
-        tree, count = linkage(pdist(self.points[rows], "cityblock"), "single").tolist(), len(rows)
+        count = len(rows)
+        distances = np.empty(count * (count - 1) // 2)
+        _city_blocks(np.ascontiguousarray(self.points[rows], np.float32), distances)
+        tree = linkage(distances, "single").tolist()
         members = {leaf: (row,) for leaf, row in enumerate(rows.tolist())}
         found: dict[tuple[int, ...], float] = {}
         apart: set[float] = set()
@@ -98,3 +102,16 @@ class Likeness:
                         found[tuple(sorted(part))] = chance
                         apart.add(child)
         return found
+
+
+@kernel
+def _city_blocks(points: np.ndarray, distances: np.ndarray) -> None:
+    """Fill in what SciPy's `pdist` gives, which takes several times as long."""
+    pair = 0
+    for one in range(len(points)):
+        for other in range(one + 1, len(points)):
+            total = np.float32(0)
+            for column in range(points.shape[1]):
+                total += abs(points[one, column] - points[other, column])
+            distances[pair] = total
+            pair += 1

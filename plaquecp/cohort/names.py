@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from plaquecp.io.tables.grid import name_key, words
 from plaquecp.io.tables.numerals import MISSING
@@ -33,6 +34,7 @@ _VIEWS = {
 }
 
 
+@lru_cache(maxsize=1024)
 def folded(text: str) -> str:
     """What two spellings of one value have in common: `Stroke` is `stroke`, and `1.0` is `1`."""
     plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
@@ -44,6 +46,7 @@ def side_key(side: str) -> str:
     return {"l": "left", "lt": "left", "r": "right", "rt": "right"}.get(folded(side), folded(side))
 
 
+@lru_cache(maxsize=1024)
 def view_key(view: str) -> str:
     """What two spellings of one view have in common: `LAX` is `longitudinal`."""
     plain = words(view).removesuffix(" view")
