@@ -2,7 +2,6 @@
 
 import logging
 import os
-import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -97,6 +96,5 @@ for name in COMMANDS:
 
 def main() -> None:
     """Run the command. Exit 0: all done; 1: some cases failed; 2: nothing could be done."""
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     collect_garbage_rarely()
     app(prog_name="plaquecp")

@@ -14,6 +14,10 @@ from plaquecp.errors import InputError
 from plaquecp.io.limits import check_count
 
 DAMAGED = "is damaged or cut short; copy or export it again"
+_LOGGERS = [
+    logging.getLogger(name)
+    for name in ("imagecodecs", "nibabel.global", "pydicom", "roifile", "tifffile")
+]
 
 
 def unsupported(what: str) -> InputError:
@@ -31,15 +35,15 @@ class _Quiet:
         self._lock = threading.Lock()
         self._users = 0
         self._undo = ExitStack()
+        self._muted: list[logging.Logger] = []
 
     def __enter__(self) -> None:
         with self._lock:
             self._users += 1
             if self._users == 1:
                 self._undo.enter_context(warnings.catch_warnings(action="ignore"))
-                for name in ("imagecodecs", "nibabel.global", "pydicom", "roifile", "tifffile"):
-                    logger = logging.getLogger(name)
-                    self._undo.callback(setattr, logger, "disabled", logger.disabled)
+                self._muted = [logger for logger in _LOGGERS if not logger.disabled]
+                for logger in self._muted:
                     logger.disabled = True
 
     def __exit__(self, *_: object) -> None:
@@ -47,6 +51,8 @@ class _Quiet:
             self._users -= 1
             if not self._users:
                 self._undo.close()
+                for logger in self._muted:
+                    logger.disabled = False
 
 
 _quiet = _Quiet()

@@ -12,13 +12,13 @@ from plaquecp.case import Case
 from plaquecp.columns import Row
 from plaquecp.errors import InputError
 from plaquecp.pipeline.job import Job
-from plaquecp.pipeline.workers import Pool, local_pool
+from plaquecp.pipeline.workers import Pool, is_started_ahead, local_pool
 
 Result = TypeVar("Result")
 
 CASES_PER_WORKER = 16  # Fewer do not repay starting one.
 CASES_PER_TASK = 8
-TASKS_PER_WORKER = 3
+TASKS_PER_WORKER = 4
 
 
 def rows_by_case(
@@ -47,7 +47,7 @@ def map_cases(
         from plaquecp.pipeline.cluster import cluster_pool
 
         opened = cluster_pool(scheduler)
-    elif (workers := _workers(len(cases), jobs)) > 1:
+    elif (workers := _workers(len(cases), jobs)) > 1 or (workers and is_started_ahead()):
         opened = local_pool(workers)
     else:
         yield from map(work, cases)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import PurePath
 
 from plaquecp.case import Case
 from plaquecp.columns import LEADING, POSITION, TABLE_VERSION, Row
@@ -143,7 +142,7 @@ def _standardized(
 def _relative(path: str, case: Case) -> str:
     """The path as a row gives it, which is the same wherever the study lies."""
     try:
-        return PurePath(os.path.relpath(path, case.root)).as_posix() if path else ""
+        return os.path.relpath(path, case.root).replace(os.sep, "/") if path else ""
     except ValueError:  # It is on another drive.
         return os.path.basename(path)
 

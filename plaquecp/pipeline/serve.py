@@ -4,6 +4,7 @@ import os
 import pickle
 import sys
 from contextlib import suppress
+from importlib import import_module
 
 from plaquecp.pipeline.garbage import collect_garbage_rarely
 
@@ -15,6 +16,8 @@ def serve() -> None:
         open(os.dup(1), "wb") as answers,
     ):
         os.dup2(2, 1)  # Whatever a library prints must stay out of the answers.
+        for module in sys.argv[1:]:
+            import_module(module)
         while True:
             function, *arguments = pickle.load(sys.stdin.buffer)
             try:

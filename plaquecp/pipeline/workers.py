@@ -20,6 +20,8 @@ from typing import Any
 ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"], "1"
 )
+KEEP_MEMORY = {"MALLOC_TOP_PAD_": str(16 << 20), "MALLOC_MMAP_THRESHOLD_": str(32 << 20)}
+"""Else glibc hands each scan's arrays back to the system, and pays page faults for the next."""
 IDLE_SECONDS = 30
 
 
@@ -41,13 +43,14 @@ class WorkerDied(Exception):
 class _Worker:
     """A fresh interpreter, which never imports the user's script. Ctrl-C does not reach it."""
 
-    def __init__(self) -> None:
+    def __init__(self, *preloaded: str) -> None:
+        self.preloaded = preloaded
         path = os.pathsep.join(map(os.path.abspath, sys.path))
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "plaquecp.pipeline.serve"],
+            [sys.executable, "-P", "-m", "plaquecp.pipeline.serve", *preloaded],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | ONE_THREAD | {"PYTHONPATH": path},
+            env=KEEP_MEMORY | os.environ | ONE_THREAD | {"PYTHONPATH": path},
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
@@ -87,6 +90,15 @@ def _dismiss(workers: list[_Worker]) -> None:
 atexit.register(_dismiss, _idle)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle.clear)
+
+
+def start_ahead(module: str) -> None:
+    """Have a worker import `module` on another core, while this process finds the work."""
+    _idle.append(_Worker(module))
+
+
+def is_started_ahead() -> bool:
+    return any(worker.preloaded for worker in _idle)
 
 
 @contextmanager

@@ -112,8 +112,10 @@ def test_progress_shows_on_a_terminal(study):
 
 
 def loaded(*arguments):
-    command = [sys.executable, "-X", "importtime", "-m", "plaquecp", *arguments]
-    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    """The modules of the command and of its workers."""
+    command = [sys.executable, "-m", "plaquecp", *arguments]
+    env = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    log = subprocess.run(command, capture_output=True, text=True, check=True, env=env).stderr
     return {line.split("|")[-1].strip() for line in log.splitlines()}
 
 
@@ -122,9 +124,11 @@ def test_help_loads_no_numerical_library():
 
 
 def test_extract_loads_only_what_it_needs(samples):
+    loaded("extract", samples / "simulated_01.png")  # Compiling loads more.
     modules = loaded("extract", samples, "--jobs", "1")
     assert "numba" in modules
     assert not modules & {"pandas", "sklearn", "skimage", "matplotlib", "pydicom"}
+    assert "scipy.linalg" not in modules  # A kernel that calls NumPy would bring it.
 
 
 def test_serial_scans_stay_apart_without_the_case_list(run, samples, tmp_path):

@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 from plaquecp.case import Case
-from plaquecp.pipeline.batch import map_cases
+from plaquecp.pipeline.batch import TASKS_PER_WORKER, map_cases
 from tests.cli.fatal import die_on_7
 
 CASES = 1200
@@ -191,7 +191,7 @@ def test_a_scheduler_that_goes_away_is_named(sheet, output):
     with distributed.LocalCluster(n_workers=0, **LOOPBACK) as cluster:
         process = start(sheet, "-o", output, "--scheduler", cluster.scheduler_address)
         assert process.stderr.readline() == "Waiting for the cluster to get workers.\n"
-        wait_until(lambda: len(cluster.scheduler.tasks) == 3)
+        wait_until(lambda: len(cluster.scheduler.tasks) == TASKS_PER_WORKER)
     messages = process.communicate(timeout=60)[1]
     assert (process.returncode, messages.count("\n")) == (2, 1), messages
     assert "its scheduler is gone" in messages

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from functools import lru_cache
 
 REFERENCES = ("blood", "adventitia", "lumen")
 
@@ -12,12 +13,14 @@ _FILLER = r"(?:[\W\d_]|mask|seg|roi|ref(?:erence)?|sample)*"
 _ENDING = re.compile(r"(\.seg)?\.[a-z][a-z0-9]{0,4}(\.gz)?$")
 
 
+@lru_cache(maxsize=256)
 def reference_named(name: str) -> str | None:
     """The reference that a shape's name stands for: "Blood 2" does, "blood clot" does not."""
     match = re.fullmatch(f"{_FILLER}({_KINDS}){_FILLER}", name.casefold())
     return match[1] if match else None
 
 
+@lru_cache(maxsize=256)
 def is_background(name: str) -> bool:
     """Whether a shape's or a label's name says that it is no region at all."""
     return bool(re.fullmatch(rf"[\W\d_]*(?:{_BACKGROUNDS})[\W\d_]*", name.casefold()))
@@ -37,6 +40,7 @@ def file_suffix(outline: str, scan: str) -> str:
     return telling[0] if telling else ""
 
 
+@lru_cache(maxsize=256)
 def suffix_reference(suffix: str) -> str | None:
     """The reference that a whole file stands for, by its `file_suffix`."""
     return reference_named(suffix) or reference_named(re.split(r"[\W_]", suffix)[-1])

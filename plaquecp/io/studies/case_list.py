@@ -246,7 +246,8 @@ def _with_outlines(cases: list[Case], folder: str, search: Search) -> list[Case]
         for name in search.listing[parent].files
     }
     files = {path: describe(*os.path.split(path)) for path in sorted(paths - named)}
-    pairing = Pairing(search, folder, files.values(), scans)
+    outlined = all(case.outlines or case.problem for case in cases)
+    pairing = Pairing(search, folder, files.values(), scans, outlined)
 
     def completed(case: Case) -> Case:
         if case.outlines:

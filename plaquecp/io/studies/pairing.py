@@ -58,11 +58,17 @@ class _Claim(NamedTuple):
 class Pairing:
     """The scans among `files`, with their outlines, which may also lie in folders of masks.
 
-    The paths in `known_scans` are scans, whatever their names.
+    The paths in `known_scans` are scans, whatever their names. If they are all `outlined`
+    already, only references are sought, which spares opening any file.
     """
 
     def __init__(
-        self, search: Search, root: str, files: Iterable[File], known_scans: Collection[str] = ()
+        self,
+        search: Search,
+        root: str,
+        files: Iterable[File],
+        known_scans: Collection[str] = (),
+        outlined: bool = False,
     ) -> None:
         self._search, self._root = search, root
         self._names = MaskNames(search.suffix)
@@ -75,6 +81,8 @@ class Pairing:
         for folder, outlines in self._sort(files, known_scans).items():
             self._pair(outlines, [(0, folder)], beside=True)
         self._pair_mask_folders()
+        if outlined:
+            return
         if not search.suffix:
             self._pair_coco_files()
         self._pair_masks_by_pixels(known_scans)
