@@ -18,7 +18,14 @@ def test_figures_show_in_a_notebook_whatever_the_users_settings():
         found = figures.study(foreign(), method="knn", k=3)
         assert found["roc"]._repr_png_().startswith(b"\x89PNG")
         assert dict(matplotlib.rcParams) == before
-    assert list(found) == ["roc", "levels", "groups"]
+    assert list(found) == [
+        "roc",
+        "levels",
+        "calibration",
+        "decision_curve",
+        "groups",
+        "learning_curve",
+    ]
 
 
 def test_pyplot_is_never_loaded(save):

@@ -31,7 +31,7 @@ def test_the_sample_study_has_the_commands_figures_and_every_baseline(
     assert "texture" in page.charts[4]
     fit, first = found["calibration"]["symptomatic"], found["importance"]["features"][0]
     assert f"Brier score of {fit['brier']['value']:.3f}" in page.text
-    assert f"{first['direction']} in symptomatic {first['auc']['value']:.2f}" in page.text
+    assert f"{first['direction']} {first['auc']['value']:.2f}" in page.text
     assert f"From {found['learning_curve']['steps'][-2]['patients']} to 60 patients" in page.text
     assert all("Simulated data" in text for text in (page.text, *page.charts))
     assert "We analyzed 60 simulated cases of 60 patients" in page.text
