@@ -223,8 +223,8 @@ class Model(Shown):
     ) -> "Model":
         """Make a model whose guarantee holds at another site, from some of its labeled cases.
 
-        New cases are then ranked among these. This model's cases are still learned from, as far
-        as that helps. A model with a horizon gets the site's own scale and level of risk.
+        New cases are then ranked among these. This model's cases are still learned from, if
+        they are many more. A model with a horizon gets the site's own scale and level of risk.
 
         Parameters
         ----------
@@ -255,7 +255,7 @@ class Model(Shown):
         tell(local_lines(model.trained))
         if output:
             model.save(output)
-            log.info("Wrote %s. It holds the features of both sites.", spelled(str(output)))
+            log.info("Wrote %s. It holds the training features.", spelled(str(output)))
         return model
 
     @public_call()

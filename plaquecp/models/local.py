@@ -16,7 +16,7 @@ NEEDED = 19
 
 
 def calibrated(model: TrainedModel, cohort: Cohort) -> TrainedModel:
-    """The local cases become the training cases, and the model's own are borrowed from."""
+    """The local cases become the training cases, and the model's own may be borrowed from."""
     if scarce := cohort.scarce_classes:
         raise InputError(
             f"{cohort.source}: fewer than two patients are {listed(scarce)}. Calibration needs "

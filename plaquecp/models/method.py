@@ -17,6 +17,9 @@ from plaquecp.conformal.registry import MEASURES
 from plaquecp.errors import InputError
 from plaquecp.models.borrowing import Borrowing
 
+BORROW_FROM = 8
+"""Times the local patients. Four times as many gave no more certainty, only one more input."""
+
 
 @dataclass(frozen=True, eq=False)
 class Training:
@@ -44,9 +47,10 @@ class Training:
         return bool(np.bincount(labels, minlength=len(self.classes)).min() >= 2)
 
     def borrowing(self, others: "Training") -> "Training":
-        """With `others` borrowed from, if they have enough of every class to learn from."""
+        """With `others` borrowed from, if there are enough of them to be of use."""
         others = replace(others, pool=self.pool[:0])
-        return replace(self, borrowed=others if others.has_every_class else None)
+        many = len(set(others.patients)) >= BORROW_FROM * len(set(self.patients))
+        return replace(self, borrowed=others if many and others.has_every_class else None)
 
     def with_borrowed(self) -> "Training":
         """Its own rows and the borrowed ones, as one."""

@@ -182,7 +182,8 @@ def _model(archive: zipfile.ZipFile, about: Description) -> TrainedModel:
     training, measures, sites = rows(values, cases[:3]), cases[3:], None
     if "borrowed.f64" in archive.namelist():
         others = array("borrowed", 3 + values.shape[1])
-        training = training.borrowing(rows(others[:, 3:], others[:, :3].T))
+        borrowed = replace(rows(others[:, 3:], others[:, :3].T), pool=pool[:0])
+        training = replace(training, borrowed=borrowed)
     if about.sites:
         places = array("sites", 1)[:, 0]
         _require(len(places) == len(values), "its arrays differ in length")

@@ -3,6 +3,7 @@
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.evaluation.external import training_part
 from plaquecp.models.local import NEEDED
+from plaquecp.models.method import BORROW_FROM
 from plaquecp.models.model import TrainedModel
 from plaquecp.report.layout import estimate_text
 
@@ -25,6 +26,12 @@ def local_lines(model: TrainedModel, site: str = "this site") -> list[str]:
         lines.append(
             f"Label {' and '.join(lacking)}. Until then the guarantee holds, but a class that is "
             "short is never ruled out at 95%."
+        )
+    if others := training.borrowed:
+        lines.append(f"It also learns from {len(set(others.patients)):,} patients of other sites.")
+    else:
+        lines.append(
+            f"It learns from these alone: other sites help from {BORROW_FROM} times as many."
         )
     certain = estimate_text(level.certainty, ".0%").strip()
     return [*lines, f"With each patient held out in turn, {certain} of its cases were certain."]

@@ -16,15 +16,21 @@ def model():
     return plaquecp.train(foreign(60), method="nb")
 
 
+@pytest.fixture(scope="module")
+def large():
+    """Enough patients for a site of 60 to learn from."""
+    return plaquecp.train(foreign(480), method="nb")
+
+
 def p_values(model, table):
     return model.predict(table, same_source=True).filter(regex="^p_").to_numpy()
 
 
-def test_the_guarantee_holds_again_where_it_was_broken(model):
+def test_the_guarantee_holds_again_where_it_was_broken(large):
     missed = {"before": [], "after": []}
     for seed in range(1, 31):
         local, fresh = elsewhere(40, 2, seed), elsewhere(20, 2, 100 + seed)
-        for when, each in (("before", model), ("after", model.calibrate(local))):
+        for when, each in (("before", large), ("after", large.calibrate(local))):
             missed[when].append(p_values(each, fresh)[range(20), [0, 1] * 10] <= 0.05)
     before, after = (np.reshape(rows, (-1, 2)).mean(axis=0) for rows in missed.values())
     # 300 cases of each class at a rate of 1/21, in 30 clusters: a standard error of 1.5%.
@@ -52,6 +58,12 @@ def test_a_large_source_helps_a_small_site():
     assert helped > alone
 
 
+def test_a_small_source_leaves_the_answers_of_local_training(model):
+    local, fresh = elsewhere(40, 2), elsewhere(6, 2, seed=2)
+    alone = plaquecp.train(local, method="nb")
+    assert (p_values(model.calibrate(local), fresh) == p_values(alone, fresh)).all()
+
+
 def test_it_says_how_many_patients_are_needed(model, caplog):
     with caplog.at_level(logging.INFO, "plaquecp"):
         model.calibrate(elsewhere(30))
@@ -61,23 +73,23 @@ def test_it_says_how_many_patients_are_needed(model, caplog):
         model.calibrate(elsewhere(30)[::2])
 
 
-def test_a_grown_local_table_replaces_the_earlier_one(model):
-    again = model.calibrate(elsewhere(40)).calibrate(elsewhere(60))
+def test_a_grown_local_table_replaces_the_earlier_one(large):
+    again = large.calibrate(elsewhere(40)).calibrate(elsewhere(60))
     fresh = elsewhere(6, seed=2)
-    assert (p_values(again, fresh) == p_values(model.calibrate(elsewhere(60)), fresh)).all()
+    assert (p_values(again, fresh) == p_values(large.calibrate(elsewhere(60)), fresh)).all()
 
 
-def test_validation_leaves_out_the_first_site_s_patients_too(model):
+def test_validation_leaves_out_the_first_site_s_patients_too(large):
     with pytest.raises(InputError, match="trained on these patients"):
-        model.calibrate(elsewhere(40)).validate(foreign(60))
+        large.calibrate(elsewhere(40)).validate(foreign(60))
 
 
-def test_the_command_saves_what_the_call_returns(model, tmp_path):
-    model.save(first := tmp_path / "a.model")
+def test_the_command_saves_what_the_call_returns(large, tmp_path):
+    large.save(first := tmp_path / "a.model")
     elsewhere().to_csv(table := tmp_path / "local.csv", index=False)
     assert invoke("calibrate", first, table, "-o", tmp_path / "b.model").exit_code == 0
     fresh, saved = elsewhere(6, seed=2), plaquecp.load_model(tmp_path / "b.model")
-    assert saved.predict(fresh).equals(model.calibrate(table).predict(fresh))
+    assert saved.predict(fresh).equals(large.calibrate(table).predict(fresh))
     assert "read as input" in refusal(invoke("calibrate", first, table, "-o", first))
 
 
