@@ -17,10 +17,11 @@ _TEXT = {
 def circumstances(table: Table) -> dict[str, np.ndarray]:
     """What each row says about how its picture was taken and stored."""
     found = {name: np.array(table.provenance(column), object) for name, column in _TEXT.items()}
+    names = "px_per_mm", "image_width", "image_height", "colored_share", "marked_share"
+    columns = (table.column_of(table.sheet, name) for name in names)
     scale, width, height, colored, marked = (
         column.numbers() if column and column.is_numeric() else np.full(len(table), np.nan)
-        for name in ("px_per_mm", "image_width", "image_height", "colored_share", "marked_share")
-        for column in [table.column_of(table.sheet, name)]
+        for column in columns
     )
     found |= {"scale": scale, "picture size": width * height}
     for name, share in {"color on the plaque": colored, "calipers or lettering": marked}.items():

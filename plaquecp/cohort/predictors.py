@@ -120,7 +120,7 @@ def family_of(columns: Sequence[str], ours: bool) -> list[str]:
     """Each column's family: `sgldm` or `morph_l`; from another tool, all but its last word."""
     if not ours:
         return [name.rpartition("_")[0] or "other" for name in columns]
-    return ["_".join(name.split("_")[: 1 + name.startswith("morph_")]) for name in columns]
+    return ["_".join(name.split("_")[: 2 if name.startswith("morph_") else 1]) for name in columns]
 
 
 def pick(columns: Sequence[str], wanted: Sequence[str]) -> list[str]:

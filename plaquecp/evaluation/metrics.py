@@ -109,7 +109,7 @@ class Truth:
 
     def _curves(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The scores and the members of each class that has an AUC. Two classes share one."""
-        places = np.arange(len(self.classes) == 2, len(self.classes))
+        places = np.array([1]) if len(self.classes) == 2 else np.arange(len(self.classes))
         return scores.T[places], self.labels == places[:, None]
 
     def _prediction(self, p: np.ndarray) -> Prediction:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from plaquecp.features import around, clinical, coarse, morph, shape
 from plaquecp.features.texture import TEXTURES, Measure
 from plaquecp.features.undefined import Undefined
+from plaquecp.gathering import gathered
 from plaquecp.plaque import Plaque
 from plaquecp.settings import DEFAULTS, Settings
 
@@ -54,10 +55,7 @@ def _columns(family: str, names: tuple[str, ...]) -> list[str]:
 
 
 def _reasons(family: str, values: dict[str, float]) -> list[str]:
-    missing: dict[str, list[str]] = {}
-    for name, value in values.items():
-        if isinstance(value, Undefined):
-            missing.setdefault(value.reason, []).append(name)
+    missing = gathered((v.reason, name) for name, v in values.items() if isinstance(v, Undefined))
     return [
         f"no {_listed(family, tuple(names), tuple(values))}: {reason}"
         for reason, names in missing.items()

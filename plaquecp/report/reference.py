@@ -128,7 +128,7 @@ class Reference:
         count = 10 * (last // 10 + 1) + 1
         low, high = self.settings.morph_middle
         levels = {"l": f"under {low}", "m": f"{low} to {high}", "h": f"over {high}"}
-        scale = self.settings.resampling_px_per_mm * scaled
+        scale = self.settings.resampling_px_per_mm if scaled else 0
         return [
             Spectrum(
                 image.upper(),

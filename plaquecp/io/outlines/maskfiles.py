@@ -79,7 +79,9 @@ def _labels(mask: Raster, turn: int, classes: dict[str, str]) -> list[Part]:
         numbered = {int(_value(indices, region)[0]): region for region in regions.values()}
         regions = {str(number): numbered[number] for number in sorted(numbered)}
     parts = _named(regions, pixels)
-    for at, part in enumerate(parts if classes and pixels.dtype == np.uint8 else ()):
+    if not classes or pixels.dtype != np.uint8:
+        return parts
+    for at, part in enumerate(parts):
         color = _value(pixels, part.region)[:3]
         level = color[0] if indices is None else _value(indices, part.region)[0]
         if name := classes.get(color.tobytes().hex()) or classes.get(str(level)):

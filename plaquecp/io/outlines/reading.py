@@ -246,7 +246,7 @@ def _plaque_files(files: list[_File]) -> list[_File]:
     having = [file for file in files if file.parts_of(None)]
     chosen: dict[str, _File] = {}
     for file in having:
-        if file.rank > having[0].rank <= _Rank.MASK:
+        if having[0].rank <= _Rank.MASK and file.rank > having[0].rank:
             break
         if any(_agree(other, file) for other in chosen.values()):
             continue
