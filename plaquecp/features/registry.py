@@ -27,19 +27,25 @@ class Features(dict[str, float]):
     """Values by column name. `notes` says why any of them is NaN."""
 
     notes: list[str]
+    reasons: list[str]
+    """The bare reason in each of those notes."""
 
 
 def measure_plaque(
     plaque: Plaque, families: Sequence[str], settings: Settings = DEFAULTS
 ) -> Features:
     features = Features()
-    features.notes = []
+    features.notes, features.reasons = [], []
     for family in families:
         values = REGISTRY[family](plaque, settings)
         columns = _columns(family, tuple(values))
         features.update(zip(columns, map(float, values.values()), strict=True))
         if math.isnan(sum(values.values())):
-            features.notes += _reasons(family, values)
+            missing = ((v.reason, name) for name, v in values.items() if isinstance(v, Undefined))
+            for reason, names in gathered(missing).items():
+                which = _listed(family, tuple(names), tuple(values))
+                features.notes.append(f"no {which}: {reason}")
+                features.reasons.append(reason)
     return features
 
 
@@ -52,14 +58,6 @@ def feature_names(families: tuple[str, ...], settings: Settings = DEFAULTS) -> t
 @lru_cache(maxsize=64)
 def _columns(family: str, names: tuple[str, ...]) -> list[str]:
     return [f"{family}_{name}" for name in names]
-
-
-def _reasons(family: str, values: dict[str, float]) -> list[str]:
-    missing = gathered((v.reason, name) for name, v in values.items() if isinstance(v, Undefined))
-    return [
-        f"no {_listed(family, tuple(names), tuple(values))}: {reason}"
-        for reason, names in missing.items()
-    ]
 
 
 @lru_cache(maxsize=64)

@@ -39,7 +39,7 @@ def flags_of(prepared: Prepared, features: Features) -> Flags:
     at_edge = any(
         own.start == 0 or own.stop == side for own, side in zip(region.box, scan.shape, strict=True)
     )
-    reasons = dict.fromkeys(note.partition(": ")[2] for note in features.notes)
+    reasons = dict.fromkeys(features.reasons)
     undefined = [why for why in reasons if why not in (NO_SCALE.reason, NO_LUMEN.reason)]
     checks = (
         ("Color left out", colored > 0, f"{100 * colored:.2g}% of the plaque"),
