@@ -94,6 +94,8 @@ def new_cases(
 
 def job_like(model: TrainedModel, job: Job) -> Job:
     """A job that measures as in training, and sets aside what the training scans did not have."""
+    if not model.training.predictors.features:
+        raise InputError("The model predicts from covariates alone. Give a sheet, and no scans.")
     if not model.recipe:
         raise InputError(
             "The model's features came from another tool, so scans cannot be measured for it. "

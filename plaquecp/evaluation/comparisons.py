@@ -9,6 +9,7 @@ import numpy as np
 
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.exams import averaged
+from plaquecp.cohort.names import listed
 from plaquecp.cohort.predictors import pick
 from plaquecp.errors import InputError
 from plaquecp.evaluation.evaluate import Evaluation
@@ -78,7 +79,7 @@ def comparators(
         try:
             wide = with_covariates(others)
         except InputError as error:
-            raise InputError(f"--compare: {str(error).replace('--covariates', 'it')}") from None
+            raise InputError(f"--compare takes {listed(others)} as a covariate: {error}") from None
         if [exam.rows for exam in wide.exams] != [exam.rows for exam in cohort.exams]:
             raise InputError(f"--compare {others[0]} would change which rows are used.")
         added = wide.predictors.covariates[len(cohort.predictors.covariates) :]

@@ -74,7 +74,9 @@ def _sections(card: Card) -> dict[str, Section]:
     if len(card.features) <= methods.MOST_NAMED:
         named = {each.name for each in shown}
         shown += [each for each in card.features if each.name not in named]
-    preparation = methods.preparation_sentences(model.recipe, set())
+    preparation = ["No scan is measured."]
+    if predictors.features:
+        preparation = methods.preparation_sentences(model.recipe, set())
     if model.views:
         preparation.append(f"The views were: {listed(model.views)}.")
     return {
@@ -168,7 +170,7 @@ def _limits(card: Card) -> list[str]:
         limits += model.cautions(0.95)
     if model.recipe and not model.recipe.normalized:
         limits.append("Its scans were not normalized, so its answers depend on the scanner's gain.")
-    if not model.recipe:
+    if not model.recipe and model.training.predictors.features:
         limits.append("New cases must be measured by the same other software, in the same way.")
     return [
         *limits,

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from sklearn.metrics import brier_score_loss, precision_score
 import plaquecp
 from plaquecp import ConformalClassifier, InputError
 from tests.cli.invoke import invoke
-from tests.tables import foreign
+from tests.tables import foreign, ours
 
 ILL = "probability_symptomatic"
 
@@ -93,3 +94,10 @@ def test_a_saved_model_holds_no_patient_out_again(tmp_path, monkeypatch):
     model, new = plaquecp.train(foreign(), output=tmp_path / "a.model"), foreign(4, seed=1)
     monkeypatch.delattr(ConformalClassifier, "leave_one_out")
     assert plaquecp.load_model(tmp_path / "a.model").predict(new).equals(model.predict(new))
+
+
+def test_a_model_of_an_earlier_release_gives_probabilities():
+    model = plaquecp.load_model(Path(__file__).parents[1] / "stored" / "simulated-ridge-v2.model")
+    new = ours(seed=5)
+    answers = model.predict(new, same_source=True)
+    assert brier_score_loss(new.label == "symptomatic", answers[ILL]) < 0.15
