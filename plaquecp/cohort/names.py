@@ -18,7 +18,7 @@ UNKNOWN = MISSING - {"none"}
 """What people write for a value that they do not have. `None` can be a real one."""
 
 _IDENTIFIER = re.compile(
-    r"|unnamed \d+|\d+ ?(?=$)(?<=^1)|index|idx|level 0|n[or]|num|number|fold|split"
+    r"|unnamed \d+|1|index|idx|level 0|n[or]|num|number|fold|split"
     r"|(row|line|case|record|study|scan|image|sample|serial|accession|plaque|lesion|mask|roi|r)"
     r" ?(id|no|nr|num|number|index)|row|record|accession"
 )
