@@ -10,6 +10,10 @@ _NEEDED = 19
 """With fewer peers, no p-value can be as low as 0.05."""
 
 
+class FilledIn(str):
+    """The note on missing values, which a caller who knows the columns' names can word better."""
+
+
 def training_notes(predictor: Procedure, classes: np.ndarray) -> list[str]:
     cases, peers = predictor.cases, predictor.peers
     notes = _row_notes(cases)
@@ -46,9 +50,10 @@ def _row_notes(cases: Cases) -> list[str]:
         "Patients with several plaques or rows, all of which are learned from": (
             cases.place == 1
         ).sum(),
-        "Missing or infinite values, which take their column's median": (
-            np.isnan(cases.X).sum(axis=0)[varying].sum()
-        ),
         "Columns that are constant or empty, and tell nothing": (~varying).sum(),
     }
-    return [f"{what}: {count}." for what, count in counts.items() if count]
+    notes = [f"{what}: {count}." for what, count in counts.items() if count]
+    if gaps := np.isnan(cases.X).sum(axis=0)[varying].sum():
+        what = "Missing or infinite values, which take their column's median"
+        notes.append(FilledIn(f"{what}: {gaps}."))
+    return notes

@@ -11,6 +11,7 @@ from plaquecp.cohort.exams import firsts
 from plaquecp.cohort.names import listed
 from plaquecp.cohort.predictors import Predictors
 from plaquecp.conformal.classifier import ConformalClassifier
+from plaquecp.conformal.notes import FilledIn
 from plaquecp.conformal.plain import plain_leave_one_out
 from plaquecp.conformal.probabilities import Probabilities, class_shares, held_out_probabilities
 from plaquecp.conformal.registry import MEASURES
@@ -135,13 +136,16 @@ class Method:
         if isinstance(classifier, Borrowing) and (others := training.borrowed):
             labels = np.array(others.classes)[others.labels]
             classifier.learn_elsewhere(others.values, labels, others.patients, plaques=others.exams)
-        return classifier.fit(
+        classifier.fit(
             training.values,
             np.array(training.classes)[training.labels],
             groups=training.patients,
             plaques=training.exams,
             unlabeled=training.pool if len(training.pool) else None,
         )
+        # A cohort's own notes name the missing values by column.
+        classifier.notes_ = [note for note in classifier.notes_ if not isinstance(note, FilledIn)]
+        return classifier
 
     def shares(self, training: Training) -> np.ndarray:
         """The prevalence of each class: as given, or else as in training."""

@@ -13,7 +13,15 @@ def test_filled_in_values_are_named_by_column_and_by_case(read):
     )
     expected = [f"missing, and filled in: {names}" for names in ("age", "age, b")] + [""]
     new = table[1:4].assign(a=[0.1, 0.2, 0.3])
-    assert plaquecp.train(table, covariates="age,sex").predict(new).notes.tolist() == expected
+    model = plaquecp.train(table, covariates="age,sex")
+    assert model.predict(new, same_source=True).notes.tolist() == expected
     assert (
         plaquecp.evaluate(table, covariates="age,sex").predictions.notes[1:4].tolist() == expected
     )
+
+
+def test_missing_values_are_noted_once(caplog):
+    table = foreign()
+    table.loc[2, "b"] = None
+    plaquecp.train(table)
+    assert sum("median" in message for message in caplog.messages) == 1
