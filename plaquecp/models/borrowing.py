@@ -25,9 +25,17 @@ class Borrowing(ConformalClassifier):
         self.teacher_ = teacher.fit(X, y, groups, **more, calibration=groups == groups[0])
         return self
 
-    def fit(self, X: Any, y: Any, *rest: Any, unlabeled: Any = None, **more: Any) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        groups: Iterable | None = None,
+        plaques: Iterable | None = None,
+        unlabeled: Any = None,
+        calibration: Any = None,
+    ) -> Self:
         pool = None if unlabeled is None else self._informed(unlabeled)
-        return super().fit(self._informed(X), y, *rest, unlabeled=pool, **more)
+        return super().fit(self._informed(X), y, groups, plaques, pool, calibration)
 
     def assess(
         self, X: Any, groups: Iterable | None = None, plaques: Iterable | None = None

@@ -150,9 +150,11 @@ class Source:
         if (beyond := self._beyond(values) * (sizes >= notable)).any():
             sizes = beyond
         largest = [c for c in np.argsort(-sizes)[:2].tolist() if sizes[c] > sizes.max() / 2]
-        ends = values, self._median, self._least, self._greatest
+        value, usual, least, greatest = np.array(
+            [values, self._median, self._least, self._greatest]
+        ).tolist()
         return tuple(
-            Difference(self._names[c], *(float(end[c]) for end in ends), trait=traits.get(c, ""))
+            Difference(self._names[c], value[c], usual[c], least[c], greatest[c], traits.get(c, ""))
             for c in plain[:3] or largest
         )
 
