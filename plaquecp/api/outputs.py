@@ -3,7 +3,7 @@
 import os
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 
@@ -88,14 +88,9 @@ def _is_model(path: Path) -> bool:
     return False
 
 
-@contextmanager
-def opened(path: Path | None) -> Iterator[BinaryIO | None]:
+def opened(path: Path | None) -> AbstractContextManager[BinaryIO | None]:
     """Open an output before the work on it starts, so that a wrong place is refused at once."""
-    if path is None:
-        yield None
-        return
-    with replacing(path) as file:
-        yield file
+    return nullcontext() if path is None else replacing(path)
 
 
 @contextmanager

@@ -13,24 +13,10 @@ from plaquecp.report.table_one import tables_of
 
 def as_json(result: Evaluation | PaperTables, comparisons: Comparisons | None = None) -> str:
     """Everything but the per-case results. A number that is undefined is null."""
-    cohort = result.cohort
-    paper = isinstance(result, PaperTables)
-    parts = (
-        ("grids",)
-        if paper
-        else ("method", "metrics", "supervised", "foresight", "trends", "trajectories")
-    )
-    document = {
-        "caution": patients_caution(cohort) or None,
-        "protocol": "paper" if paper else "default",
-        "cohort": cohort_summary(cohort),
-        **{part: getattr(result, part) for part in parts},
-        "table_one": tables_of(result),
-        "confounders": result.confounders,
-        "notes": cohort.notes + result.notes,
-    }
-    if isinstance(result, Evaluation):
-        document |= vars(result.forecast)
+    if isinstance(result, PaperTables):
+        return json_text(study_document(result, ["grids"], "paper"))
+    parts = ["method", "metrics", "supervised", "foresight", "trends", "trajectories"]
+    document = study_document(result, parts) | vars(result.forecast)
     if comparisons:
         document |= {
             "comparisons": list(map(_variant, comparisons.variants[1:])),
@@ -38,7 +24,7 @@ def as_json(result: Evaluation | PaperTables, comparisons: Comparisons | None = 
             "importance": comparisons.importance,
             "learning_curve": comparisons.learning_curve,
         }
-    if isinstance(result, Evaluation) and (outside := result.external):
+    if outside := result.external:
         document["external"] = {
             "hold_out": outside.column or None,
             "guarantee_held": outside.held,
@@ -48,12 +34,25 @@ def as_json(result: Evaluation | PaperTables, comparisons: Comparisons | None = 
     return json_text(document)
 
 
+def study_document(result: Any, parts: list[str], protocol: str = "default") -> dict[str, Any]:
+    """Some `parts` of a result, amid what every result of a cohort has."""
+    return {
+        "caution": patients_caution(result.cohort) or None,
+        "protocol": protocol,
+        "cohort": _cohort_summary(result.cohort),
+        **{part: getattr(result, part) for part in parts},
+        "table_one": tables_of(result),
+        "confounders": result.confounders,
+        "notes": result.cohort.notes + result.notes,
+    }
+
+
 def _variant(found: Variant) -> dict[str, Any]:
     own = {name: getattr(found, name) for name in ("name", "auc", "gain", "metrics")}
     return own | {name: getattr(found.forecast, name) for name in ("calibration", "decision_curve")}
 
 
-def cohort_summary(cohort: Cohort) -> dict[str, Any]:
+def _cohort_summary(cohort: Cohort) -> dict[str, Any]:
     sizes = cohort.sizes
     return {
         "table": cohort.source,

@@ -10,9 +10,8 @@ from plaquecp.evaluation.risk_metrics import RiskMetrics
 from plaquecp.models.method import Method
 from plaquecp.models.risk import FOLDS
 from plaquecp.report import external, table_one
-from plaquecp.report.export import cohort_summary
+from plaquecp.report.export import study_document
 from plaquecp.report.layout import aligned, estimate_text, json_text
-from plaquecp.report.patients import patients_caution
 from plaquecp.report.text import circumstance_lines, cohort_lines, paragraphs
 from plaquecp.stats.intervals import Estimate
 
@@ -55,17 +54,9 @@ def risk_text(result: RiskEvaluation) -> str:
 
 
 def risk_json(result: RiskEvaluation) -> str:
-    cohort = result.cohort
-    parts = ("metrics", "risk_groups", "calibration", "decision_curve", "comparators")
-    document = {
-        "caution": patients_caution(cohort) or None,
-        "protocol": "default",
-        "cohort": cohort_summary(cohort) | {"follow_up_column": result.follow_up.column},
-        "horizon": cohort.horizon,
-        **{part: getattr(result, part) for part in (*parts, "hazard_ratios", "confounders")},
-        "table_one": table_one.tables_of(result),
-        "notes": cohort.notes + result.notes,
-    }
+    parts = ["horizon", "metrics", "risk_groups", "calibration", "decision_curve", "comparators"]
+    document = study_document(result, [*parts, "hazard_ratios"])
+    document["cohort"]["follow_up_column"] = result.follow_up.column
     if result.parts:
         document["external"] = {"hold_out": result.hold_out or None, "parts": result.parts}
     return json_text(document)
