@@ -16,6 +16,7 @@ from plaquecp.case import Case
 from plaquecp.columns import LEADING, Row, split_row
 from plaquecp.errors import InputError
 from plaquecp.io.atomic import discard_drafts
+from plaquecp.io.outlines.legends import classes_of, object_mask
 from plaquecp.pipeline.job import Job
 from plaquecp.version import __version__
 
@@ -90,9 +91,9 @@ class Journal:
             next(new, None)  # Lets the workers end in good order.
 
     def _stamp(self, case: Case) -> bytes:
-        """Changes with the case, the job, the release, and any write to one of the files."""
-        facts: list[object] = [self._job, case]
-        for path in (case.image, *case.outlines):
+        """Changes with the case, the job, the release, class names, and any write to a file."""
+        facts: list[object] = [self._job, case, *map(classes_of, case.outlines)]
+        for path in dict.fromkeys((case.image, *case.outlines, *map(object_mask, case.outlines))):
             try:
                 status = os.stat(path)
                 facts += [status.st_size, status.st_mtime_ns, status.st_ctime_ns]

@@ -47,6 +47,33 @@ def test_no_damage_gives_a_wrong_value(tmp_path):
         assert resumed(tmp_path / "t.csv")[0] == expected
 
 
+@pytest.mark.parametrize(
+    ("outline", "legend", "before", "after"),
+    [
+        ("labels/a.txt", "data.yaml", "names: [plaque, lumen]", "names: [lumen, plaque]"),
+        ("labels/a.txt", "data.yaml", "names: [plaque]", "names: [plaque"),
+        ("labels/a.txt", "labels/classes.txt", "plaque\nlumen", "lumen\nplaque"),
+        ("SegmentationClass/a.png", "labelmap.txt", "plaque:1,2,3::", "lumen:1,2,3::"),
+        ("SegmentationClass/a.png", "SegmentationObject/a.png", "one", "three"),
+        ("train/a_mask.png", "train/_classes.csv", "1,plaque", "1,lumen"),
+    ],
+)
+def test_a_case_is_measured_again_when_its_classes_change(tmp_path, outline, legend, before, after):
+    for name in (outline, legend):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+    case = Case("0", "a.png", outlines=(str(tmp_path / outline),))
+
+    def reused():
+        with Journal(tmp_path / "t.csv", JOB, resume=True) as journal:
+            list(journal.run([case], lambda cases: (rows_of(c) for c in cases)))
+        return journal.reused
+
+    (tmp_path / legend).write_text(before)
+    assert (reused(), reused()) == (0, 1)
+    (tmp_path / legend).write_text(after)
+    assert reused() == 0
+
+
 def test_a_link_to_a_running_output_is_refused_too(tmp_path):
     (tmp_path / "link.csv").symlink_to(tmp_path / "t.csv")
     with Journal(tmp_path / "t.csv", JOB, False), pytest.raises(InputError, match="another run"):

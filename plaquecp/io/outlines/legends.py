@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from plaquecp.errors import InputError
-from plaquecp.io.decoding import opened, read_whole
+from plaquecp.io.decoding import decoding, opened, read_whole
 
 _MAX_BYTES = 1_000_000
 _LABEL = re.compile(r"([^#:][^:]*):([^:]*)")
@@ -16,10 +17,9 @@ _LABEL = re.compile(r"([^#:][^:]*):([^:]*)")
 
 def mask_classes(path: str) -> dict[str, str]:
     """The class of each level ("1") or color ("fa3253") of the mask at `path`."""
-    folder = Path(path).parent
-    if lines := _lines(folder / "_classes.csv"):  # Roboflow
+    if lines := _lines(os.path.join(os.path.dirname(path), "_classes.csv")):  # Roboflow
         return {level.strip(): name.strip() for level, _, name in (r.partition(",") for r in lines)}
-    for export in folder.parents[:3]:
+    for export in Path(path).parents[1:4] if "SegmentationClass" in path else ():
         if not path.startswith(os.path.join(export, "SegmentationClass")):
             continue
         if lines := _lines(export / "class_names.txt"):  # LabelMe
@@ -43,6 +43,18 @@ def yolo_classes(path: str) -> dict[str, str]:
         if lines := _lines(folder / "classes.txt") or _lines(folder / "obj.names"):
             return _numbered(lines)
     return {}
+
+
+def classes_of(path: str) -> dict[str, str] | None:
+    """The names that any outline file takes from other files. None if they cannot be read."""
+    with suppress(InputError), decoding(path):
+        return yolo_classes(path) if path.lower().endswith(".txt") else mask_classes(path)
+    return None
+
+
+def object_mask(path: str) -> str:
+    """Where CVAT and LabelMe save the objects of a mask of classes; else `path` itself."""
+    return "SegmentationObject".join(path.rsplit("SegmentationClass", 1))
 
 
 def _color(given: str, number: int) -> str:
@@ -80,7 +92,7 @@ def _parsed_yaml(text: str, name: str) -> Any:
         raise InputError(f"its classes are named in {name}, which is not valid YAML") from error
 
 
-def _lines(path: Path) -> list[str]:
+def _lines(path: str | Path) -> list[str]:
     if not os.path.isfile(path) or not os.path.getsize(path):
         return []
     with opened(path) as file:

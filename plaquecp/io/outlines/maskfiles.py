@@ -9,7 +9,7 @@ import numpy as np
 from plaquecp.errors import InputError
 from plaquecp.io.decoding import opened
 from plaquecp.io.limits import MAX_LABELS
-from plaquecp.io.outlines.legends import mask_classes
+from plaquecp.io.outlines.legends import mask_classes, object_mask
 from plaquecp.io.outlines.masks import mask_regions, surrounds
 from plaquecp.io.outlines.naming import is_background
 from plaquecp.io.outlines.shapes import (
@@ -119,7 +119,7 @@ def _value(pixels: np.ndarray, region: Region) -> np.ndarray:
 
 def _by_object(parts: list[Part], path: str, scan: Scan) -> list[Part]:
     """Part the regions of one class, where CVAT or LabelMe saved a mask of objects as well."""
-    twin = "SegmentationObject".join(path.rsplit("SegmentationClass", 1))
+    twin = object_mask(path)
     if twin == path or not os.path.isfile(twin):
         return parts
     with opened(twin) as file:
