@@ -1,15 +1,18 @@
-"""The whole `plaquecp extract` command on 252 real scans, beside decoding them on one core.
+"""The whole `plaquecp extract` command, beside decoding on one core and beside an older release.
 
-Run it on an installed copy: start-up is slower where Python cannot keep its bytecode.
+    python benchmarks/extract.py [CHECKOUT_OF_THE_OLDER_RELEASE]
+
+Python must be able to keep its bytecode in both checkouts, or start-up is slower.
 """
 
 import csv
+import os
 import subprocess
-import sysconfig
-from pathlib import Path
+import sys
+from functools import partial
 
 from PIL import Image
-from timing import real_data, seconds
+from timing import ENVIRONMENT, ROOT, compare, real_data
 
 sheet = real_data() / "breast-usg" / "cases.csv"
 with sheet.open() as file:
@@ -22,10 +25,18 @@ def decode():
             picture.load()
 
 
-def extract():
-    command = [Path(sysconfig.get_path("scripts")) / "plaquecp", "extract", sheet, "--jobs", "2"]
-    subprocess.run(command, capture_output=True, check=True)
+def extract(checkout, source):
+    command = [sys.executable, "-P", "-m", "plaquecp", "extract", source]
+    environment = ENVIRONMENT | {"PYTHONPATH": os.path.abspath(checkout)}
+    subprocess.run(command, capture_output=True, check=True, env=environment)
 
 
-theirs, ours = seconds(decode), seconds(extract)
-print(f"extract {ours:.2f} s; decoding {theirs:.2f} s; {ours / theirs:.2f} times as long")
+compare("252 scans, beside decoding them", partial(extract, ROOT, sheet), decode, repeats=3)
+for older in sys.argv[1:]:
+    for what, source in {
+        "One scan": ROOT / "sample_images" / "simulated_01.png",
+        "sample_images": ROOT / "sample_images",
+        "breast-uclm": real_data() / "breast-uclm",
+    }.items():
+        ours, theirs = (partial(extract, checkout, source) for checkout in (ROOT, older))
+        compare(f"{what}, beside the older release", ours, theirs, repeats=3)

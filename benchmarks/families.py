@@ -1,10 +1,8 @@
-"""What `coarse` and `around` add on the two sets of breast scans, and what they cost.
+"""What `coarse` and `around` add on the two sets of breast scans.
 
 Certainty is the share of held-out cases that are left with one label, averaged over confidences of
 93 to 97% in steps of 0.1.
 """
-
-import time
 
 from timing import real_data
 
@@ -12,11 +10,6 @@ from timing import real_data
 import numpy as np
 
 import plaquecp
-from plaquecp.columns import DEFAULT_FAMILIES, FAMILIES
-from plaquecp.features.registry import measure_plaque
-from plaquecp.io.studies.finding import find_cases
-from plaquecp.pipeline.job import Job
-from plaquecp.pipeline.prepare import prepare_case
 
 STUDIES = ("breast-usg/cases.csv", "breast-usg/cases-with-scale.csv", "breast-uclm/cases.csv")
 
@@ -26,18 +19,6 @@ def merits(table, left_out):
     p = result.predictions[["p_benign", "p_malignant"]].dropna().to_numpy()
     certain = np.mean([(p > alpha).sum(axis=1) <= 1 for alpha in np.linspace(0.03, 0.07, 41)])
     return f"certain {certain:.1%}, AUC {result.metrics.auc.value:.3f}"
-
-
-def feature_seconds(sheet, families):
-    """Processor time from the decoded scan on, so that all the work on the surroundings counts."""
-    total = 0
-    for case in find_cases([sheet]).cases[::2]:
-        for prepared in prepare_case(case, Job()):
-            if prepared.plaque:
-                start = time.process_time()
-                measure_plaque(prepared.plaque, families)
-                total += time.process_time() - start
-    return total
 
 
 for study in STUDIES:
@@ -51,5 +32,3 @@ for study in STUDIES:
         "with both": [],
     }.items():
         print(f"  {name:12}{merits(table, left_out)}")
-    cost = feature_seconds(sheet, FAMILIES) / feature_seconds(sheet, DEFAULT_FAMILIES)
-    print(f"  with both, the features take {cost:.1f} times as long")

@@ -1,69 +1,50 @@
-"""`plaquecp.measure` beside its peers, on one real carotid plaque and one core.
+"""What features cost on one core: beside decoding a JPEG scan, and all beside the default ones.
 
-Needs Python 3.12 and `pip install pyfeats==1.0.1 pictologics==0.9.0 nyxus`. Every tool gets the
-plaque's bounding box, in the array type that it likes best, and all 256 gray levels.
+`feature_peers.py` compares them with other tools.
 """
 
-import os
-import warnings
+import io
+from dataclasses import replace
+from functools import partial
 
-from timing import real_data, seconds
+from timing import ROOT, compare, phantom, real_data
 
-os.environ["PICTOLOGICS_DISABLE_WARMUP"] = "1"
-
+# isort: split
 import cv2
-import numpy as np
-import nyxus
-import pyfeats
-from pictologics.features.intensity import calculate_intensity_features
-from pictologics.features.texture import calculate_all_texture_features
 from PIL import Image
 
 import plaquecp
+from plaquecp.columns import DEFAULT_FAMILIES, FAMILIES
+from plaquecp.features.registry import measure_plaque
+from plaquecp.io.studies.finding import find_cases
+from plaquecp.pipeline.job import Job
+from plaquecp.pipeline.prepare import prepare_case
 
 cv2.setNumThreads(1)
-warnings.simplefilter("ignore")
-
-folder = real_data() / "carotid"
-scan, outline = (Image.open(folder / name).convert("L") for name in ("scan.bmp", "scan_mask.png"))
-image, mask = np.array(scan.crop(outline.getbbox())), np.array(outline.crop(outline.getbbox())) > 0
-ones = mask.astype(np.uint8)
-volume, volume_mask = image[..., None] + 1.0, ones[..., None].copy()
-engine = nyxus.Nyxus(
-    ["*ALL_INTENSITY*", "*ALL_GLCM*", "*ALL_NGTDM*", "*ALL_GLRLM*"],
-    coarse_gray_depth=256,
-    n_feature_calc_threads=1,
-)
 
 
-def with_pyfeats():
-    pyfeats.fos(image, ones)
-    pyfeats.glcm_features(image * ones)
-    pyfeats.glds_features(image, ones)
-    pyfeats.ngtdm_features(image, ones)
-    pyfeats.sfm_features(image, ones)
-    pyfeats.lte_measures(image, ones)
-    pyfeats.fdta(image, ones)
-    pyfeats.fps(image, ones)
-    pyfeats.glrlm_features(image, ones)
-    pyfeats.multilevel_binary_morphology_features(image, ones, 70)
-    pyfeats.grayscale_morphology_features(image * ones, 70)
+def beside_jpeg():
+    jpeg = io.BytesIO()
+    Image.fromarray(phantom(800, 600)[0]).convert("RGB").save(jpeg, "JPEG")
+    ours = partial(plaquecp.measure, *phantom(300, 80))
+    what = "A 300 x 80 plaque, beside decoding an 800 x 600 JPEG"
+    compare(what, ours, lambda: Image.open(jpeg).load(), repeats=300)
 
 
-def with_pictologics():
-    calculate_intensity_features(volume[..., 0][mask])
-    calculate_all_texture_features(volume, volume_mask, 256, families=["glcm", "glrlm", "ngtdm"])
+def all_families(what, source, step):
+    """From the standardized plaque on, so that all the work on its surroundings counts."""
+    cases = find_cases([source]).cases[::step]
+    plaques = [one.plaque for case in cases for one in prepare_case(case, Job()) if one.plaque]
+
+    def measure(families):
+        for plaque in plaques:
+            measure_plaque(replace(plaque), families)  # A copy remembers no earlier work.
+
+    ours, default = partial(measure, FAMILIES), partial(measure, DEFAULT_FAMILIES)
+    compare(f"All families beside the default, {what}", ours, default)
 
 
-def with_nyxus():
-    engine.featurize(image, ones)
-
-
-for families, peer, work, repeats in [
-    ("texture,morph", "pyfeats", with_pyfeats, 3),
-    ("sf,sgldm,ngtdm,runl", "pictologics", with_pictologics, 300),
-    ("sf,sgldm,ngtdm,runl", "Nyxus", with_nyxus, 50),
-]:
-    theirs = seconds(work, repeats)
-    ours = seconds(lambda: plaquecp.measure(image, mask, families), 300)  # noqa: B023
-    print(f"{families}: {ours * 1e3:.2f} ms; {peer} {theirs * 1e3:.2f} ms; {theirs / ours:.1f} x")
+beside_jpeg()
+all_families("sample_images (with lumens)", ROOT / "sample_images", 2)
+for name in ("breast-usg/cases.csv", "breast-usg/cases-with-scale.csv", "breast-uclm/cases.csv"):
+    all_families(name, real_data() / name, 10)

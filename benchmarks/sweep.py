@@ -18,19 +18,18 @@ from contextlib import chdir, suppress
 from functools import partial
 from pathlib import Path
 
-ENVIRONMENT = os.environ.copy()  # As it is before `timing` holds this process to one core.
+from timing import ENVIRONMENT, ROOT, phantom, seconds
 
-from timing import ROOT, seconds  # noqa: E402, I001
+# isort: split
+import cv2
+import numpy as np
+import pandas as pd
+import psutil
+import pydicom
+from PIL import Image
 
-import cv2  # noqa: E402
-import numpy as np  # noqa: E402
-import pandas as pd  # noqa: E402
-import psutil  # noqa: E402
-import pydicom  # noqa: E402
-from PIL import Image  # noqa: E402
-
-import plaquecp  # noqa: E402
-from plaquecp.columns import LEADING  # noqa: E402
+import plaquecp
+from plaquecp.columns import LEADING
 
 SAMPLES = ROOT / "sample_images"
 cv2.setNumThreads(1)
@@ -55,14 +54,6 @@ def command(*arguments):
 def show(what, *arguments):
     wall, main, worker = command(*arguments)
     print(f"  {what:28} {wall:7.2f} s {main:5.0f} MB" + f", worker {worker:.0f} MB" * bool(worker))
-
-
-def phantom(width, height):
-    """Simulated tissue, tiled to any size, under an oval."""
-    tissue = np.asarray(Image.open(SAMPLES / "simulated_02.png"))[-75:-15] // 2
-    image = np.pad(tissue, ((0, height), (0, width)), "symmetric")[:height, :width].copy()
-    down, across = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]
-    return image, down**2 + across**2 <= 1
 
 
 def plaques():
