@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint lint-js package-test wheels-test oldest-test clean
+.PHONY: demo docs test lint lint-js package-test wheels-test oldest-test clean
 
 demo: $(VENV)/.installed
 	mkdir -p demo
@@ -25,6 +25,9 @@ lint: lint-js $(VENV)/.installed-dev
 
 lint-js:
 	npx --yes @biomejs/biome@2.6.12 lint --error-on-warnings .
+
+docs: $(VENV)/.installed-dev
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs . site
 
 # Installs the wheel, the sdist or the git URL outside the checkout, and uses it.
 FROM ?= wheel
@@ -58,4 +61,4 @@ $(VENV)/.installed-dev: $(VENV)/.installed
 	touch $@
 
 clean:
-	rm -rf $(VENV) demo dist
+	rm -rf $(VENV) demo dist site

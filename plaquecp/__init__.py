@@ -12,7 +12,7 @@ from plaquecp.version import __version__
 if TYPE_CHECKING:
     from plaquecp.api.extraction import extract
     from plaquecp.api.model import Model, load_model
-    from plaquecp.api.results import AgreementResult, ModelCard, PaperResult, Result
+    from plaquecp.api.results import AgreementResult, ModelCard, PaperResult, Result, RiskResult
     from plaquecp.api.study import agreement, evaluate, train
     from plaquecp.conformal.classifier import ConformalClassifier
     from plaquecp.learners.s3vm import SemiSupervisedSVM
@@ -29,6 +29,7 @@ __all__ = [
     "PaperResult",
     "PlaqueFeatures",
     "Result",
+    "RiskResult",
     "SemiSupervisedSVM",
     "Settings",
     "__version__",
@@ -49,6 +50,7 @@ _HOMES = {
     "PaperResult": "api.results",
     "PlaqueFeatures": "pipeline.transformer",
     "Result": "api.results",
+    "RiskResult": "api.results",
     "SemiSupervisedSVM": "learners.s3vm",
     "Settings": "settings",
     "agreement": "api.study",

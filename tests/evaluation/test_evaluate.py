@@ -24,7 +24,7 @@ S3VM = Method("s3vm")
 @pytest.mark.parametrize("name", ["ridge", "knn", "nb", "s3vm"])
 def test_evaluation_measures_what_a_model_would_say_of_a_new_patient(read, name):
     # Patients have one or two pictures, and the last four have no label.
-    table = foreign(48, shift=0.7).assign(patient=np.arange(48) % 30)
+    table = foreign(48, shift=0.7).assign(patient=np.arange(48) % 30, side="left")
     table.loc[table.patient > 25, "label"] = ""
     result = evaluate(read(table), Method(name))
     for patient in (3, 20):
