@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from plaquecp.compiled import kernel
 from plaquecp.errors import InputError
 from plaquecp.features.texture import texture_of
 from plaquecp.features.undefined import LUMEN_APART, NO_LUMEN, Undefined
@@ -33,12 +34,13 @@ def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
 
 def _parts(scene: Surroundings, settings: Settings) -> dict[str, Plaque | Undefined]:
     inner, outer, half_rim, gap = (
-        mm * scene.px_per_mm + 1e-3  # OpenCV's roots are not exact.
+        mm * scene.px_per_mm + 1e-3  # Roots are not exact.
         for mm in (*settings.around_band_mm, settings.around_rim_mm, settings.clinical_lumen_gap_mm)
     )
     cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
     edge = scene.outline & ~cv2.erode(scene.outline.view(np.uint8), cross).view(bool)
-    distance = _distance_to(edge)
+    reach = int(max(outer, half_rim))
+    distance = _distance_to(edge, reach)
     band = ~scene.outline & (distance > inner) & (distance <= outer)
     # The edge is the first pixel inside, so the rim is as wide inside as outside.
     rim = (distance <= half_rim - 1) | (~scene.outline & (distance <= half_rim))
@@ -50,15 +52,35 @@ def _parts(scene: Surroundings, settings: Settings) -> dict[str, Plaque | Undefi
     surface = edge & cv2.dilate(scene.lumen.view(np.uint8), disc).view(bool)
     if not surface.any():
         return parts | dict.fromkeys(("wall", "cap"), LUMEN_APART)
-    toward_lumen = _distance_to(surface) <= distance + 1e-3
+    toward_lumen = _distance_to(surface, reach) <= distance + 1e-3
     return parts | {
         "wall": _view(scene, band & ~toward_lumen & ~scene.lumen),
         "cap": _view(scene, rim & toward_lumen),
     }
 
 
-def _distance_to(pixels: np.ndarray) -> np.ndarray:
-    return cv2.distanceTransform((~pixels).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+def _distance_to(pixels: np.ndarray, reach: int) -> np.ndarray:
+    """The distance up to `reach` + 1, where it stops. That is quicker than OpenCV's transform."""
+    height, width = pixels.shape
+    far = (reach + 1) ** 2
+    squared = np.full((height, width + reach), far, np.min_scalar_type(2 * far))
+    squared[:, :width][pixels] = 0
+    squares = np.arange(reach + 1, dtype=squared.dtype) ** 2
+    for step in (1, width + reach):
+        _spread_squares(squared.flatten(), step, squares, squared.ravel())
+    return np.sqrt(squared[:, :width], dtype=np.float32)
+
+
+@kernel
+def _spread_squares(source: np.ndarray, step: int, squares: np.ndarray, target: np.ndarray) -> None:
+    """Lower each of `target` to a value some steps away plus the square of their number."""
+    narrow = target.dtype.type  # Narrow sums vectorize.
+    for steps in range(1, len(squares)):
+        square, ahead, later = squares[steps], source[steps * step :], target[steps * step :]
+        for at in range(len(ahead)):
+            target[at] = min(target[at], narrow(ahead[at] + square))
+        for at in range(len(later)):
+            later[at] = min(later[at], narrow(source[at] + square))
 
 
 def _view(scene: Surroundings, part: np.ndarray) -> Plaque | Undefined:

@@ -5,6 +5,7 @@ from scipy import ndimage
 
 import plaquecp
 from plaquecp import measure
+from plaquecp.features.around import _distance_to
 from tests.features import oracles
 from tests.features.plaques import ellipse, speckle
 
@@ -36,6 +37,14 @@ def test_bands_are_in_mm(px_per_mm):
     values = around((40 * radius).round().clip(0, 255), radius < 2, px_per_mm=px_per_mm)
     assert values["around_band_sf_mean"] == pytest.approx(40 * 2.632, abs=1)
     assert values["around_rim_sf_mean"] == pytest.approx(40 * 2.015, abs=1)
+
+
+@pytest.mark.parametrize("reach", [0, 10, 11, 180, 181])  # Squares of one, two and four bytes.
+def test_distances_are_scipys_as_far_as_they_reach(reach):
+    pixels = np.zeros((40, 260), bool)
+    pixels[[0, 17, 39], [0, 30, 8]] = True
+    expected = np.minimum(ndimage.distance_transform_edt(~pixels), reach + 1)
+    assert _distance_to(pixels, reach) == pytest.approx(expected, rel=1e-6)
 
 
 def test_the_sides_are_kept_apart():
