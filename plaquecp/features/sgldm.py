@@ -61,7 +61,9 @@ def _haralick(
     # A count of unequal levels is split between two cells of the symmetric matrix.
     joint_entropy = entropy(cells[:filled]) + math.log(2) * (1 - gaps[0] / pairs)
     marginal_entropy = entropy(marginal)
-    information = max(0.0, 2 * marginal_entropy - joint_entropy)
+    information = 2 * marginal_entropy - joint_entropy
+    if information < 1e-14:  # Mere rounding, which the root below would magnify.
+        information = 0.0
     closeness = 0.0
     for gap in range(len(gaps)):
         closeness += gaps[gap] / (1 + gap * gap)
