@@ -15,6 +15,9 @@ IDENTITY = {
 POSITION = dict.fromkeys(("outline_left", "outline_top", "outline_width", "outline_height"), int)
 """The box around an outline, in the scan's pixels."""
 
+ANSWER_MARKS = ("prediction_set", "credibility", "source_check", "risk_third")
+"""A table of a model's answers has one of these columns."""
+
 PATIENT_MARK = "patient:"
 """Begins the `unexplained` values of a column that may name patients."""
 

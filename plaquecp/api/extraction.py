@@ -127,7 +127,7 @@ def measure_study(
 
     if grow is not None:
         job = replace(job, settings=replace(job.settings, outline_grow_px=grow))
-    path = checked_output(output, "table", sources)
+    path = checked_output(output, "features", sources)
     is_file = path is not None and str(path) != "-" and not is_stream(path)
     if resume and not is_file:
         raise InputError("--resume needs the file of the interrupted run: add -o FILE")
@@ -167,7 +167,7 @@ def find_study(
     study = find_cases(sources, masks=Path(masks) if masks else None, mask_suffix=mask_suffix)
     if output and output.is_file():
         vertex_lists = (path for case in study.cases for path in case.outlines if is_sheet(path))
-        checked_output(output, "table", vertex_lists)
+        checked_output(output, "features", vertex_lists)
     return study
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 
 from plaquecp.api.messages import tell
+from plaquecp.columns import ANSWER_MARKS
 from plaquecp.errors import InputError
 from plaquecp.io.atomic import is_stream, replacing
 from plaquecp.io.studies.finding import CASE_LISTS, is_sheet
@@ -17,9 +18,10 @@ from plaquecp.io.tables.roles import ROLES
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-Kind = Literal["table", "model", "page"]
+Kind = Literal["features", "table", "model", "page"]
 
-_OF_RESULTS = ("table_version", "prediction_set", "icc_low")
+_FEATURES = "a feature table"
+_OF_RESULTS = (*ANSWER_MARKS, "icc_low")
 _OF_SHEETS = ("image", "label", *ROLES["id"], *ROLES["patient"])
 
 
@@ -64,22 +66,26 @@ def _precious(target: Path, kind: Kind) -> str:
         return "a scan or an outline"
     if not is_sheet(target):
         return ""
-    if kind != "table":
+    if kind not in ("features", "table"):
         return "a table"
-    return "a case list or a label sheet" if _is_users_sheet(target) else ""
+    what = _kind_of_table(target)
+    return "" if what == _FEATURES and kind == "features" else what
 
 
-def _is_users_sheet(path: Path) -> bool:
+def _kind_of_table(path: Path) -> str:
+    """Empty for a table of results, which are soon made again."""
     from plaquecp.io.tables.sheets import read_sheet
 
     with path.open("rb") as file:
-        header = file.readline(1 << 20)
-    if any(name.encode() in header for name in _OF_RESULTS):  # Spares reading a large table.
-        return False
+        if b"table_version" in file.readline(1 << 20):  # Spares reading a large table.
+            return _FEATURES
     with suppress(InputError):
         sheet = read_sheet(path, _OF_SHEETS)
-        return bool(sheet.find(*_OF_SHEETS)) and not sheet.find(*_OF_RESULTS)
-    return False
+        if sheet.find("table_version"):
+            return _FEATURES
+        if sheet.find(*_OF_SHEETS) and not sheet.find(*_OF_RESULTS):
+            return "a case list or a label sheet"
+    return ""
 
 
 def _is_model(path: Path) -> bool:

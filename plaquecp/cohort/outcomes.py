@@ -9,6 +9,7 @@ from scipy.special import chdtrc
 from plaquecp.cohort.names import listed
 from plaquecp.cohort.request import Request
 from plaquecp.cohort.table import Table
+from plaquecp.columns import ANSWER_MARKS
 from plaquecp.errors import InputError
 from plaquecp.io.tables.grid import name_key, words
 
@@ -22,7 +23,7 @@ _ANSWER = re.compile(r"confidence|credibility|score( change)?|(probability|risk)
 
 def refuse_answers(table: Table, request: Request) -> None:
     """Stop at a table that `predict` wrote, unless the user has picked its columns."""
-    mark = table.sheet.find("prediction_set", "credibility")
+    mark = table.sheet.find(*ANSWER_MARKS)
     if mark and not (table.is_ours or request.features or request.ignore):
         raise InputError(
             f"{table.sheet.path} holds a model's answers, such as {mark}, and those are no "
@@ -38,7 +39,7 @@ def refuse_outcomes(
 
     `labels` gives each row's place in `classes`, or -1.
     """
-    answered = table.sheet.find("prediction_set", "credibility")
+    answered = table.sheet.find(*ANSWER_MARKS)
     p_values = {name_key(f"{kind} {label}") for kind in ("p", "probability") for label in classes}
     found, kinds = {}, {}
     for name, column in columns.items():

@@ -99,7 +99,7 @@ class RiskEvaluation:
             cells = exam.label, *(next(found) if exam.label else (np.nan, np.nan, ""))
             for row, name in zip(exam.rows, exam.ids, strict=True):
                 rows[row] = (name, *cells, exam.why_unlabeled, "")
-        columns = ["id", "label", "follow_up", "risk", "risk_group", "notes", "error"]
+        columns = ["id", "label", "follow_up", "risk", "risk_third", "notes", "error"]
         return DataFrame([rows[row] for row in sorted(rows)], columns=columns)
 
 

@@ -180,3 +180,12 @@ def test_one_useless_covariate_is_not_shown_to_be_worse_than_chance(samples):
     options = {"label_column": "stroke", "covariates": "age", "features": "none"}
     c_index = plaquecp.evaluate(cases, horizon=36, **options).metrics.c_index
     assert c_index.value < 0.4 < 0.5 <= c_index.high
+
+
+def test_a_table_of_risks_is_known_for_one(model, tmp_path):
+    for _ in range(2):  # The second run writes over the first.
+        model.predict(TABLE, output=tmp_path / "new.csv")
+        model.validate(TABLE, predictions=tmp_path / "tested.csv")
+    for name in ("new.csv", "tested.csv"):
+        with pytest.raises(plaquecp.InputError, match="holds a model's answers"):
+            plaquecp.evaluate(tmp_path / name, labels=TABLE, horizon=36)

@@ -72,3 +72,12 @@ def test_answers_are_kept_when_every_case_fails(study):
     ours(2).assign(error="no outline").to_csv("failed.csv", index=False)
     assert "is kept" in refusal(invoke("predict", "ours.model", "failed.csv", "-o", "answers.csv"))
     assert (study / "answers.csv").read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["measured.csv", "measured.xlsx"])
+@pytest.mark.parametrize("option", ["predictions", "table_one"])
+def test_only_extract_writes_over_a_feature_table(study, name, option):
+    for _ in range(2):
+        plaquecp.extract("study", families="sf", output=name, jobs=1)
+    with pytest.raises(plaquecp.InputError, match="is a feature table, and would be lost"):
+        plaquecp.evaluate("f.csv", **{option: name})

@@ -41,7 +41,7 @@ def test_harrells_c(rossi, result):
 
 def test_kaplan_meier_by_risk_group(rossi, result):
     for group in result.details.risk_groups:
-        own = rossi[result.predictions.risk_group == group.name]
+        own = rossi[result.predictions.risk_third == group.name]
         fit = lifelines.KaplanMeierFitter().fit(own.week, own.arrest, timeline=[0, 40])
         span = sorted(fit.confidence_interval_cumulative_density_.loc[40])
         expected = [1 - fit.predict(40), *span]

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from plaquecp.case import Case
-from plaquecp.columns import PATIENT_MARK
+from plaquecp.columns import ANSWER_MARKS, PATIENT_MARK
 from plaquecp.errors import InputError
 from plaquecp.gathering import gathered
 from plaquecp.io.filenames import KNOWN_ENDINGS, fold, split_ending
@@ -49,7 +49,7 @@ def listed_cases(path: str, root: str, search: Search) -> list[Case] | None:
     None for a table of features or of predictions, which is no list of cases.
     """
     sheet = read_sheet(path, [name for names in _HEADINGS.values() for name in names])
-    if sheet.find("table_version", "prediction_set"):
+    if sheet.find("table_version", *ANSWER_MARKS):
         return None
     folder = os.path.dirname(path)
     if not sheet.find(*_HEADINGS["image"]):
