@@ -42,12 +42,11 @@ def worded(answer: Answer, model: TrainedModel, confidence: float) -> Wording:
     if answer.error:
         return Wording("No prediction", answer.error)
     notes = [f"Note: {'; '.join(answer.notes)}"] if answer.notes else []
-    check = str(answer.check or "")
     if answer.check and answer.check.voids_promise:
-        reason = check.removeprefix("No promise: ")
+        reason = answer.check.reason
         words = Wording("No promise", _plain(reason[0].upper() + reason[1:], model))
     else:
-        notes.append(check)
+        notes.append(str(answer.check or ""))
         if model.horizon:
             words = _risk(answer, model.horizon)
         else:

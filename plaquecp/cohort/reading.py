@@ -30,7 +30,8 @@ from plaquecp.gathering import gathered
 from plaquecp.grouping import Cases
 from plaquecp.io.tables.sheets import TableSource, refuse
 
-_WHO_AND_WHEN = ("id", "patient", "side", "plaque", "view", "visit")
+_REMEMBERED = ("id", "patient", "side", "plaque", "view", "visit", "label")
+"""The roles whose named columns a model looks for in new cases."""
 
 
 def read_cohort(source: TableSource, request: Request | None = None) -> Cohort:
@@ -137,7 +138,7 @@ def table_facts(
             tuple(only_in_table),
             tuple(only_in_sheet),
         ),
-        "columns": {role: name for role, name in request.columns.items() if role in _WHO_AND_WHEN},
+        "columns": {role: name for role, name in table.named.items() if role in _REMEMBERED},
         "time_unit": who.time_unit,
         "names_patients": any(who.patients),
         "simulated": any_simulated(table.ids + table.provenance("image")),

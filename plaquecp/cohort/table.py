@@ -42,9 +42,9 @@ class Table:
     def __len__(self) -> int:
         return len(self.sheet)
 
-    def column_of(self, sheet: Sheet, *names: str) -> Column | None:
+    def column_of(self, sheet: Sheet, *names: str, or_empty: bool = False) -> Column | None:
         """The first column of one file that has one of the names and is not empty."""
-        if (name := sheet.filled(*names)) is None:
+        if (name := sheet.find(*names) if or_empty else sheet.filled(*names)) is None:
             return None
         if sheet is self.sheet:
             self.taken.add(name)
@@ -52,9 +52,13 @@ class Table:
         self.taken.update([name, *self.sheet.spellings(name)])
         return Column(name, sheet, self._agreed_rows(sheet, name))
 
-    def column(self, *names: str) -> Column | None:
-        found = self.extra and self.column_of(self.extra, *names)
-        return found or self.column_of(self.sheet, *names)
+    def column(self, *names: str, or_empty: bool = False) -> Column | None:
+        """With `or_empty`, an empty column serves where neither file has a filled one."""
+        for empty in (False, True) if or_empty else (False,):
+            for sheet in filter(None, (self.extra, self.sheet)):
+                if found := self.column_of(sheet, *names, or_empty=empty):
+                    return found
+        return None
 
     def require(self, name: str, option: str) -> Column:
         if column := self.column(name):

@@ -19,8 +19,8 @@ from plaquecp.models.trajectories import trace, trends
 
 MOST_PARTS = 50
 UNKNOWN_PATIENTS = (
-    "A model holds no ids, so it knows a training patient only by a scan that it was trained on. "
-    "If other scans of its patients are among these, the results are too good."
+    "A model holds no ids. It knows a training patient by the measurements of a training scan, and "
+    "not by a new scan or by covariates. Any such patients here make the results too good."
 )
 
 

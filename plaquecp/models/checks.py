@@ -69,6 +69,10 @@ class Check:
         return self.kind in ("far outside", "other source", "other site")
 
     def __str__(self) -> str:
+        return f"No promise: {self.reason}" if self.voids_promise else self.reason
+
+    @property
+    def reason(self) -> str:
         """The finding and the way out, as a sentence or two. Empty where nothing needs saying."""
         what = "; ".join(map(str, self.differences))
         what = f" ({what})" if what else ""
@@ -77,11 +81,12 @@ class Check:
         if not self.few_in_training:
             few = f"Fewer than {ENOUGH_PATIENTS} new patients are too few"
         return {
-            "far outside": f"No promise: far outside the training cases{what}. Check the scan, "
+            "far outside": f"far outside the training cases{what}. Check the scan, "
             "its outline and scale, and the values that were typed",
-            "other source": "No promise: these cases differ from the training cases as those of "
+            "other source": "these cases differ from the training cases as those of "
             f"another scanner or site do{what}. {calibrate}",
-            "other site": "No promise: the model was trained for the sites "
-            f"{', '.join(self.sites)}. Name one of them in a site column. Otherwise: {calibrate}",
+            "other site": "the model was trained for the sites "
+            f"{', '.join(self.sites)}. Name one of them in a site column. "
+            f"If they are of none: {calibrate}",
             "unchecked": f"Source not checked. {few} to show a change of scanner or site",
         }.get(self.kind, "")

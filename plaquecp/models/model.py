@@ -51,7 +51,7 @@ class TrainedModel:
     clinical: Mapping[str, np.ndarray]
     """The `clinical_*` measures of each training row, whether or not they are predictors."""
     columns: Mapping[str, str]
-    """The columns that were named in training for who and when a row shows."""
+    """The columns that were named in training for the label, and for who and when a row shows."""
     views: tuple[str, ...] = ()
     """Those of the training cases, where each had one."""
     simulated: bool = False
@@ -192,9 +192,25 @@ class TrainedModel:
         seen = np.zeros(len(values), bool)
         if len(problems) < len(table) and not with_seen:
             seen = among(values, self.training.with_borrowed().values)
+            # A few predictors, such as covariates alone, do not tell cases apart.
+            if measures := [name for name in self.clinical if table.sheet.find(name) == name]:
+                known = np.column_stack([self.clinical[name] for name in measures])
+                seen |= among(table.matrix(measures)[0], known)
         fixed = self.training.predictors, self.classes, self.training.positive, self.recipe
         request = replace(request, horizon=self.horizon.time if self.horizon else None)
-        return outside_cohort(table, request, Reading(*fixed, values, problems, seen, self.horizon))
+        read = Reading(*fixed, values, problems, seen, self.horizon)
+        cohort, notes = outside_cohort(table, request, read), []
+        if "label" in self.columns and "label" not in table.named:
+            notes.append(
+                f"The model learned the column {self.columns['label']}, which these cases lack. "
+                "Check that their labels mean the same."
+            )
+        if self.sites is not None and not with_seen and self.serving(cohort.sites)[-1][0] is self:
+            notes.append(
+                f"Cases that are not of {listed(self.site_models)} are ranked among all the "
+                "model's sites together. `plaquecp predict` makes no promise for them."
+            )
+        return replace(cohort, notes=(*cohort.notes, *notes))
 
     def has(self, column: str) -> bool:
         """Whether `using` can choose a column."""
@@ -267,15 +283,15 @@ class TrainedModel:
         """What limits this model's answers at a confidence."""
         if uncertain or self.horizon:
             return []
-        least = self.classifier.smallest_p_
-        floors = Prediction(np.array([*self.classes, ""]), np.append(least, 1)[None])
-        stuck = np.array(self.classes)[floors.sets(confidence)[0, :-1]]
-        cautions = []
-        if len(stuck):
-            cautions.append(
-                f"The model has too few cases to ever exclude {listed(stuck)} at "
-                f"{confidence * 100:g}% confidence."
-            )
+        cautions, models = [], {f" of {site}": each for site, each in self.site_models.items()}
+        for where, model in (models or {"": self}).items():
+            least = np.append(model.classifier.smallest_p_, 1)
+            floors = Prediction(np.array([*self.classes, ""]), least[None])
+            if len(stuck := np.array(self.classes)[floors.sets(confidence)[0, :-1]]):
+                cautions.append(
+                    f"The model has too few cases{where} to ever exclude {listed(stuck)} at "
+                    f"{confidence * 100:g}% confidence."
+                )
         if self.method.semi_supervised:
             cautions.append(
                 "Confidence holds for cases like the labeled ones. For cases like the unlabeled "
@@ -430,10 +446,10 @@ class TrainedModel:
 
 
 def _covariate(table: Table, covariate: Covariate) -> tuple[np.ndarray, dict[int, str]]:
-    if not (column := table.column(covariate.name)):
+    if not (column := table.column(covariate.name, or_empty=True)):
         raise InputError(
-            f"The model needs the covariate {covariate.name}, and these cases have no values for "
-            "it. Give a sheet that has them with --sheet."
+            f"The model needs the covariate {covariate.name}, and these cases have no such column. "
+            "Give a sheet that has it: with --sheet to predict, or else with --labels."
         )
     values, faults = covariate.encode(column)
     if column.rows is not None:

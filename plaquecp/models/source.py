@@ -146,7 +146,9 @@ class Source:
             if shown := next((name for name in columns if name in self._names), None):
                 traits[self._names.index(shown)] = trait
         order = np.argsort(-sizes, kind="stable").tolist()
-        plain = [c for c in order if sizes[c] >= notable and (c in traits or self._covariate[c])]
+        # A covariate that is a little off by chance must not hide features that are far off.
+        telling = self._covariate & (sizes >= sizes.max() / 2)
+        plain = [c for c in order if sizes[c] >= notable and (c in traits or telling[c])]
         if (beyond := self._beyond(values) * (sizes >= notable)).any():
             sizes = beyond
         largest = [c for c in np.argsort(-sizes)[:2].tolist() if sizes[c] > sizes.max() / 2]
@@ -175,7 +177,9 @@ def among(rows: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Which rows equal a known one, in too many digits for chance. They may have been rounded."""
     found = np.isin(row_keys(rows), row_keys(known))
     for row in np.flatnonzero(found):
-        found[row] = np.count_nonzero(rows[row] % 1 > 0) >= 5
+        values = rows[row][abs(rows[row]) < _LARGEST]
+        long = np.count_nonzero(values != values.round(6))
+        found[row] = np.count_nonzero(values % 1) >= 5 or long >= 2
     if len(known) < _FEWEST_KNOWN:
         return found
     low, high = quantiles(known[:200], [0.16, 0.84])

@@ -11,8 +11,7 @@ _OTHERWISE = "For another population, or after a case-control study, give --prev
 
 def model_prevalence(model: TrainedModel) -> str:
     """For which cases a model's probabilities hold."""
-    shares = dict(zip(model.classes, model.prevalence, strict=True))
-    text = f"Probabilities hold where {_shares(shares, model.training.positive)}"
+    text = f"Probabilities hold where {_model_shares(model)}"
     if model.method.prevalence:
         return f"{text}, the prevalence that was given."
     return f"{text}, as in training. {_OTHERWISE}"
@@ -28,7 +27,10 @@ def study_prevalence(result: Evaluation) -> str:
         return f"{here} {_OTHERWISE}"
     if result.external.column:
         return f"{here} Each probability takes the prevalence of the cases that its model learned."
-    return f"{here} {model_prevalence(result.external.folds[0].model)}"
+    model = result.external.folds[0].model
+    if (theirs := _model_shares(model)) == shares:
+        return f"{here} So do the model's probabilities."
+    return f"{here} The model's probabilities are for a population where {theirs}."
 
 
 def forecast_rows(found: Forecast) -> list[list[str]]:
@@ -51,6 +53,10 @@ def _cells(found: Forecast, label: str) -> dict[str, str]:
 
 def _coefficient(found: Estimate) -> str:
     return estimate_text(found, "z.2f").replace("no cases", "undefined")
+
+
+def _model_shares(model: TrainedModel) -> str:
+    return _shares(dict(zip(model.classes, model.prevalence, strict=True)), model.training.positive)
 
 
 def _shares(shares: dict[str, float], positive: str | None) -> str:

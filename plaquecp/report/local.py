@@ -42,8 +42,8 @@ def site_lines(model: TrainedModel, cohort: Cohort) -> list[str]:
     sites = sorted(set(cohort.sites[cohort.labeled]) - {""})
     if model.sites is None:
         mixed = (
-            f"The guarantee is for this mix of {len(sites)} sites, and not for each of them. "
-            "--by-site gives each its own."
+            f"The guarantee is for this mix of {len(sites)} sites, and not for each of them, so a "
+            "batch from one site may get no promise. --by-site gives each its own."
         )
         return [mixed] if len(sites) > 1 and not model.horizon else []
     lines = []

@@ -49,8 +49,8 @@ def risk_text(result: RiskEvaluation) -> str:
         rows = [[*ratio_names(r), _cell(r.unadjusted), _cell(r.adjusted)] for r in ratios]
         header = ["", "", "alone", "with the covariates" if any(r.adjusted for r in ratios) else ""]
         blocks.append(f"Hazard ratios\n{aligned([header, *rows])}")
-    closing = [*verdicts(result), OTHER_DEATHS, *circumstance_lines(result.confounders)]
-    return "\n\n".join([*blocks, paragraphs(closing)])
+    closing = [OTHER_DEATHS, *circumstance_lines(result.confounders)]
+    return "\n\n".join([paragraphs(verdicts(result)), *blocks, paragraphs(closing)]).lstrip()
 
 
 def risk_json(result: RiskEvaluation) -> str:

@@ -54,7 +54,7 @@ def evaluation_text(result: Evaluation, comparisons: Comparisons | None = None) 
         blocks.append(table_one.comparison(result))
         table = aligned(external.side_by_side(outside))
         blocks.append(f"{external.side_by_side_title(outside)}\n{table}")
-        blocks.append(paragraphs(external.verdicts(outside)))
+        blocks.insert(0, paragraphs(external.verdicts(outside)))
     if method.semi_supervised and not cohort.labeled.all():
         like = Counter(resembled(score, cohort) for score in result.scores[~cohort.labeled])
         shares = " and ".join(f"{like[label]} resemble {label}" for label in cohort.classes)
@@ -88,8 +88,10 @@ def cohort_lines(cohort: Cohort, method: Method) -> list[str]:
     lines = [f"Table: {cohort.source}, {rows}"]
     if caution := patients_caution(cohort):
         lines.append(f"Caution: {caution}")
-    for reason, ids in gathered((out.reason, out.id) for out in flow.excluded).items():
-        lines.append(f"Left out: {counted(len(ids), 'row')} {reason} ({listed(ids, 5)})")
+    for reason, rows_out in gathered((out.reason, out) for out in flow.excluded).items():
+        ids, first = listed((out.id for out in rows_out), 5), rows_out[0]
+        why = f". {first.id}: {first.detail}" if first.detail else ""
+        lines.append(f"Left out: {counted(len(rows_out), 'row')} {reason} ({ids}){why}")
     if merged := [len(exam.rows) for exam in cohort.exams if len(exam.rows) > 1]:
         lines.append(
             f"Averaged: {sum(merged):,} rows into {counted(len(merged), 'case')}, each one "

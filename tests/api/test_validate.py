@@ -142,3 +142,41 @@ def test_the_command_takes_scans(samples, tmp_path):
         ages[44:].median(),
     ]
     assert "read as input" in refusal(invoke("validate", path, samples, "--predictions", path))
+
+
+def test_the_label_column_of_training_is_used_again(caplog):
+    def renamed(table):
+        return table.rename(columns={"label": "Sx_ever"})
+
+    model = plaquecp.train(renamed(foreign(60)), label_column="Sx_ever", method="nb")
+    table = elsewhere()
+    both = renamed(table).assign(label="symptomatic")
+    for each in (model, model.calibrate(renamed(elsewhere(seed=2)))):
+        assert each.validate(both).predictions.label.tolist() == table.label.tolist()
+    assert "which these cases lack" not in caplog.text
+    model.validate(table)
+    assert "column Sx_ever, which these cases lack" in caplog.text
+
+
+@pytest.mark.parametrize("features", ["none", "clinical_gsm", "sf_mean,sf_std"])
+def test_a_model_of_few_predictors_knows_its_training_cases(samples, features):
+    table = plaquecp.extract(samples, families="sf,clinical", jobs=1)
+    model = plaquecp.train(table[:40], features=features, covariates="age")
+    new = table[30:]
+    if features.startswith("sf"):
+        new = new.drop(columns=new.filter(like="clinical_"))
+    assert model.validate(new).metrics.cases == 20
+
+
+def test_the_verdict_comes_first_and_rows_left_out_say_why():
+    model = plaquecp.train(foreign(60).assign(sex=["f", "f", "m"] * 20), covariates="sex")
+    text = model.validate(elsewhere().assign(sex=["x"] + ["f"] * 59)).text()
+    assert text.startswith("The guarantee") and "Its sex is x" in " ".join(text.split())
+
+
+def test_a_model_by_site_says_what_each_site_lacks(caplog):
+    model = plaquecp.train(foreign(60).assign(site=list("AABB") * 15), by_site=True, method="nb")
+    model.predict(elsewhere().assign(site="A"))
+    assert "too few cases of A to ever exclude" in caplog.text
+    model.validate(elsewhere().assign(site="C"))
+    assert "not of A, B are ranked among all" in caplog.text

@@ -120,3 +120,9 @@ def test_a_scale_typed_per_cm_is_flagged_case_by_case(scans, samples, tmp_path):
     cases.assign(px_per_mm=10 * cases.px_per_mm).to_csv(tmp_path / "cases.csv", index=False)
     answers = plaquecp.load_model(scans[0]).predict(tmp_path / "cases.csv", jobs=1)
     assert answers.notes.str.contains("far outside .*areas about a hundredth of the usual").all()
+
+
+def test_a_slightly_older_batch_is_not_blamed_for_a_shift_in_features(model):
+    table = away()
+    note = model.predict(table.assign(age=table.age + 7, e=table.e + 1)).notes[0]
+    assert "(e " in note and "age" not in note
