@@ -28,7 +28,8 @@ class Predictor:
     def predict(self, desk: Desk, work: Json) -> list[Json]:
         """An answer for each plaque, in the order of `results`."""
         plaques = desk.reading(work).prepared(self._job)
-        sheet = desk.entry.sheet if self._model.training.predictors.covariates else None
+        needs_sheet = self._model.training.predictors.covariates or self._model.sites is not None
+        sheet = desk.entry.sheet if needs_sheet else None
         table = measured_plaques(self._model, plaques, self._job, sheet)
         with self._lock:
             answers = self._model.answers(table, CONFIDENCE)

@@ -24,11 +24,13 @@ def calibrated(model: TrainedModel, cohort: Cohort) -> TrainedModel:
         )
     local = TrainedModel.train(cohort, model.method)
     local = replace(local, simulated=local.simulated or model.simulated)
-    if model.risk:
-        means = cohort.means[cohort.labeled]
-        risk = model.risk.calibrated(means, cohort.predictors, outcomes_of(cohort))
-        return replace(local, risk=risk)
     earlier = model.training.with_borrowed()
     again = earlier.patients[among(earlier.values, local.training.values)]
     others = earlier.rows(~np.isin(earlier.patients, again))
-    return replace(local, training=local.training.borrowing(others))
+    if not model.risk:
+        return replace(local, training=local.training.borrowing(others))
+    means = cohort.means[cohort.labeled]
+    risk = model.risk.calibrated(means, cohort.predictors, outcomes_of(cohort))
+    # The effects were learned from the others, so `validate` must go on knowing them.
+    training = replace(local.training, borrowed=others if others.has_every_class else None)
+    return replace(local, training=training, risk=risk)

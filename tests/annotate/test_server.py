@@ -6,10 +6,12 @@ import shutil
 import socket
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 from pydicom import examples
 
+import plaquecp
 from plaquecp.annotate.folder import Folder
 from plaquecp.annotate.predictor import Predictor
 from plaquecp.annotate.scissors import edge_path
@@ -134,3 +136,16 @@ def test_the_prediction_is_that_of_the_predict_command(samples, run, tmp_path):
     (row,) = csv.DictReader(io.StringIO(run("predict", model, folder).stdout))
     assert shown["prediction"] == row["prediction"] != ""
     assert shown["p"] == {label: float(row[f"p_{label}"]) for label in shown["p"]}
+
+
+def test_the_prediction_takes_site_and_covariates_from_the_case_list(samples, tmp_path):
+    folder = shutil.copytree(samples, tmp_path / "study")
+    cases = pd.read_csv(folder / "cases.csv").assign(Hospital=["A"] * 30 + ["B"] * 30)
+    cases.loc[0, "age"] = None
+    cases.to_csv(folder / "cases.csv", index=False)
+    table = plaquecp.extract(folder, families="sf", jobs=1)
+    for options in ({"by_site": True}, {"covariates": "age"}):
+        model = plaquecp.train(table, labels=cases, output=tmp_path / "model", **options)
+        page = Page(folder, predictor=Predictor(tmp_path / "model", Job()))
+        (shown,) = page.ask("predict", "simulated_01", page.open("simulated_01")).json
+        assert shown["confidence"] == model.predict(table, sheet=cases).confidence[0]

@@ -189,3 +189,10 @@ def test_a_table_of_risks_is_known_for_one(model, tmp_path):
     for name in ("new.csv", "tested.csv"):
         with pytest.raises(plaquecp.InputError, match="holds a model's answers"):
             plaquecp.evaluate(tmp_path / name, labels=TABLE, horizon=36)
+
+
+def test_a_calibrated_model_still_knows_its_first_cases(model, tmp_path):
+    model.calibrate(TABLE, output=tmp_path / "local.model")
+    first, new = followed(600, seed=1)[0][:50], followed(100, seed=2)[0]
+    mixed = pd.concat([first, new.assign(id="new" + new.id)])
+    assert plaquecp.load_model(tmp_path / "local.model").validate(mixed).metrics.cases == 100
