@@ -180,7 +180,10 @@ def test_a_cluster_writes_the_same_bytes_though_a_worker_is_killed(sheet, output
         process = start(sheet, "-o", output, "--scheduler", cluster.scheduler_address)
         wait_until(lambda: recorded(output))
         assert not workers(process)
-        assert len(cluster.scheduler.tasks) <= 8
+        tasks = cluster.scheduler.tasks
+        assert sum(task.state in ("queued", "processing") for task in list(tasks.values())) <= 8
+        wait_until(lambda: len(tasks) <= 8)  # The scheduler forgets a finished task a moment later.
+        assert process.poll() is None
         os.kill(cluster.workers[0].pid, signal.SIGKILL)
         messages = process.communicate(timeout=120)[1]
     assert (process.returncode, output.read_text()) == (0, unbroken), messages
