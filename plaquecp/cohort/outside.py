@@ -59,7 +59,8 @@ def outside_cohort(table: Table, request: Request, read: Reading) -> Cohort:
         reason = "used in training" if read.seen[row] else "of a patient used in training"
         excluded[row] = Exclusion(row, table.ids[row], reason)
     if len(excluded) < len(table):
-        excluded = exclusions(table, who, read.values, labeling.labels, excluded)
+        measured = read.values[:, : len(features)]  # Patients may agree in their covariates.
+        excluded = exclusions(table, who, measured, labeling.labels, excluded)
     if len(excluded) == len(table):
         first = excluded[0]
         why = "The model was trained on these patients." if known else first.detail

@@ -44,3 +44,14 @@ def test_a_case_with_no_covariate_at_all_gets_no_answer():
 def test_neither_features_nor_covariates_are_refused():
     with pytest.raises(InputError, match="covariates"):
         plaquecp.evaluate(clinic(), features="none")
+
+
+def test_both_sides_of_a_patient_are_validated_though_their_covariates_agree():
+    def paired(seed):
+        table = ours(60, seed=seed)[["id", "label"]]
+        values = np.random.default_rng(seed).normal(25, 3, (30, 3)).round(1).repeat(2, axis=0)
+        table[["bmi", "ldl", "crp"]] = values
+        return table.assign(patient=np.arange(60) // 2, side=["left", "right"] * 30)
+
+    model = plaquecp.train(paired(0), features="none", covariates="bmi,ldl,crp")
+    assert model.validate(paired(1)).metrics.cases == 60
