@@ -9,6 +9,7 @@ from typing import Any
 from pandas import DataFrame
 
 from plaquecp.api.command import command_line
+from plaquecp.api.cores import on_cores
 from plaquecp.api.extraction import Sources, as_paths
 from plaquecp.api.messages import log, public_call, spelled, tell
 from plaquecp.api.new_cases import ScanOptions, new_cases, role_columns, with_listed_columns
@@ -116,13 +117,13 @@ class Model(Shown):
             A model with a horizon gives `risk`, in place of labels and p-values.
         """
 
-        model, scans = self.trained.at(class_prevalence(prevalence)), ScanOptions(**options)
-        model.check(confidence, uncertain)
+        scans, given = ScanOptions(**options), class_prevalence(prevalence)
+        self.trained.check(confidence, uncertain)
         output = checked_output(output, "table", [self.path, *_inputs(cases, sheet)])
         if isinstance(cases, DataFrame) and not len(cases):
             return self._frame([Answer()])[:0]
-        with ExitStack() as stack:
-            pages = None
+        with on_cores(scans.jobs, scans.scheduler), ExitStack() as stack:
+            model, pages = self.trained.at(given), None
             if report:
                 from plaquecp.report.cases import case_pages
 
@@ -197,7 +198,8 @@ class Model(Shown):
         20
         """
         inputs = [self.path, *_inputs(cases, options.get("labels"))]
-        with study_outputs(inputs, predictions, table_one, report) as deliver:
+        cores = on_cores(options.get("jobs"), options.get("scheduler"))
+        with cores, study_outputs(inputs, predictions, table_one, report) as deliver:
             given = class_prevalence(options.get("prevalence"))
             sources = [cases] if isinstance(cases, DataFrame) else as_paths(cases)
             design = {"compare": compare, "characteristics": characteristics}
@@ -249,12 +251,14 @@ class Model(Shown):
 
         output = checked_output(output, "model", _inputs(cases, options.get("labels")))
         earlier = self.trained.at(class_prevalence(options.get("prevalence")))
+        cores = on_cores(options.get("jobs"), options.get("scheduler"))
         cohort = self._cohort(cases, options, output, with_seen=True)
         model = Model(calibrated(earlier, cohort))
         log.info("%s", spelled("\n".join(cohort_lines(cohort, earlier.method))))
         tell(local_lines(model.trained))
         if output:
-            model.save(output)
+            with cores:
+                model.save(output)
             log.info("Wrote %s. It holds the training features.", spelled(str(output)))
         return model
 
@@ -279,7 +283,7 @@ class Model(Shown):
         >>> "60 simulated cases" in model.describe().text()
         True
         """
-        with opened(checked_output(report, "page", [self.path])) as page:
+        with on_cores(jobs=1), opened(checked_output(report, "page", [self.path])) as page:
             found = ModelCard(card(self.trained), self.name)
             if page:
                 found.write_page(page)

@@ -38,8 +38,10 @@ class ScanOptions:
 
     Other Parameters
     ----------------
-    masks, mask_suffix, outline, px_per_mm, normalized, jobs
+    masks, mask_suffix, outline, px_per_mm, normalized
         For scans, as in `extract`.
+    jobs, scheduler
+        As in `extract`, for measuring scans and for long predictions.
     """
 
     masks: str | Path | None = None
@@ -48,6 +50,7 @@ class ScanOptions:
     px_per_mm: float | None = None
     normalized: bool = False
     jobs: int | None = None
+    scheduler: Any = None
 
     @classmethod
     def taken_from(cls, options: dict[str, Any]) -> "ScanOptions":
@@ -87,8 +90,8 @@ def new_cases(
     )
     if not job.use_references:
         tell(["The model's training scans were not normalized, so these are not either."])
-    done = with_progress(measure(study.cases, job, scans.jobs), len(study.cases), "Measuring")
-    rows = RowCollector(chain.from_iterable(done))
+    done = measure(study.cases, job, scans.jobs, scans.scheduler)
+    rows = RowCollector(chain.from_iterable(with_progress(done, len(study.cases), "Measuring")))
     return model.table(rows.frame(), case_list(sources) if sheet is None else sheet)
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, BinaryIO, Generic, TypeVar
 
 from pandas import DataFrame
 
-from plaquecp.api.messages import public_call, spelled, with_progress
+from plaquecp.api.messages import public_call, spelled
 from plaquecp.api.outputs import checked_output, opened
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.evaluation.agreement import Agreement
@@ -27,6 +27,7 @@ from plaquecp.evaluation.risk_metrics import RiskMetrics
 from plaquecp.models.answers import answers_frame
 from plaquecp.report.agreement_output import agreement_frame, agreement_json, agreement_text
 from plaquecp.report.text import evaluation_text, paper_text
+from plaquecp.spreading import spreader, spreading
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -94,7 +95,7 @@ class Result(StudyResult[Evaluation]):
     """
 
     def __init__(self, details: Evaluation, compared: Mapping[str, Cohort] | None = None) -> None:
-        self.details, self._compared = details, compared
+        self.details, self._compared, self._spreader = details, compared, spreader.get()
 
     @property
     def metrics(self) -> Metrics:
@@ -144,7 +145,8 @@ class Result(StudyResult[Evaluation]):
     @cached_property
     def comparisons(self) -> Comparisons:
         """Comparators as `variants`, the `importance` of predictors, and the `learning_curve`."""
-        return compare_predictors(self.details, self._compared, with_progress)
+        with spreading(self._spreader):
+            return compare_predictors(self.details, self._compared)
 
 
 class RiskResult(StudyResult[RiskEvaluation]):

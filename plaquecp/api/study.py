@@ -8,8 +8,9 @@ from typing import Any, Literal
 from pandas import DataFrame
 
 from plaquecp.api.command import arguments, command_line
+from plaquecp.api.cores import on_cores
 from plaquecp.api.extraction import CASE_LIST
-from plaquecp.api.messages import log, public_call, spelled, tell, with_progress
+from plaquecp.api.messages import log, public_call, spelled, tell
 from plaquecp.api.model import Model
 from plaquecp.api.new_cases import role_columns, with_listed_columns
 from plaquecp.api.options import Names, items, study_options, with_options
@@ -45,6 +46,8 @@ def evaluate(
     predictions: str | Path | None = None,
     table_one: str | Path | None = None,
     report: str | Path | None = None,
+    jobs: int | None = None,
+    scheduler: Any = None,
     **options: Any,
 ) -> Result | RiskResult | PaperResult:
     """Test how well features predict labels, with each patient held out in turn.
@@ -68,6 +71,10 @@ def evaluate(
         Also write Table 1, the cases' characteristics, to this table.
     report : path, optional
         Also write the study page to this HTML file.
+    jobs : int, optional
+        The cores to use for long work. By default, all.
+    scheduler : str or dask client or cluster, optional
+        A dask cluster to share it with.
 
     Returns
     -------
@@ -104,11 +111,14 @@ def evaluate(
             "--set, --covariates, --prevalence or --predictions."
         )
     inputs: list[object] = [table, request.labels, request.stable]
-    with study_outputs(inputs, predictions, table_one, report) as deliver:
+    with (
+        on_cores(jobs, scheduler),
+        study_outputs(inputs, predictions, table_one, report) as deliver,
+    ):
         cohort = _cohort(table, request)
         result: Result | RiskResult | PaperResult
         if protocol == "paper":
-            result = PaperResult(paper_tables(cohort, with_progress))
+            result = PaperResult(paper_tables(cohort))
         else:
             compared = comparators(cohort, items(compare), partial(_widened, table, request))
             result = _held_out(cohort, method, hold_out, compared)
@@ -119,7 +129,12 @@ def evaluate(
 @public_call()
 @with_options(study_options)
 def train(
-    table: TableSource, *, by_site: bool = False, output: str | Path | None = None, **options: Any
+    table: TableSource,
+    *,
+    by_site: bool = False,
+    output: str | Path | None = None,
+    jobs: int | None = None,
+    **options: Any,
 ) -> Model:
     """Make a model of a labeled table. It holds the training features, but no ids or paths.
 
@@ -132,6 +147,8 @@ def train(
         New cases must then name their site.
     output : path, optional
         Also save the model to this file.
+    jobs : int, optional
+        The cores to use for the held-out answers that the file keeps. By default, all.
 
     Returns
     -------
@@ -146,7 +163,7 @@ def train(
     request, given = study_options(**options)
     method = Method(**given)
     output = checked_output(output, "model", [table, request.labels, request.stable])
-    cohort = _cohort(table, request)
+    cohort, cores = _cohort(table, request), on_cores(jobs)
     if by_site and cohort.horizon:
         raise InputError("--by-site takes no --horizon. Give each site `plaquecp calibrate`.")
     if by_site and "site" in request.columns:
@@ -163,7 +180,8 @@ def train(
     for warning in warnings:
         log.warning("%s", spelled(warning))
     if output:
-        model.save(output)
+        with cores:
+            model.save(output)
         log.info("Wrote %s. It holds the training features.", spelled(str(output)))
     return model
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 from plaquecp.api.options import with_options
+from plaquecp.cli.options import Jobs, Scheduler
 from plaquecp.cli.output import show
 from plaquecp.cli.study_options import Json, Table, result_options, study_options
 
@@ -22,9 +23,12 @@ def command(
         Option(metavar="COLUMN", help="Hold out each site or period in turn, not each patient."),
     ] = None,
     json: Json = False,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
     **options: Any,
 ) -> None:
     """Test how well features predict labels, on held-out patients."""
     from plaquecp.api.study import evaluate
 
+    options |= {"jobs": jobs, "scheduler": scheduler}
     show(evaluate(table, protocol=protocol, hold_out=hold_out, **options), json)

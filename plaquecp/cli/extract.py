@@ -41,9 +41,7 @@ def command(
     normalized: options.Normalized = False,
     settings: options.SettingsFile = None,
     jobs: options.Jobs = None,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Run on this dask cluster.")
-    ] = None,
+    scheduler: options.Scheduler = None,
     resume: Annotated[
         bool, Option("--resume", help="Keep the unchanged cases of an interrupted run to FILE.")
     ] = False,

@@ -44,8 +44,9 @@ SettingsFile = Annotated[
 ]
 Jobs = Annotated[
     int | None,
-    Option("--jobs", "-j", metavar="N", help="Cases to work on at once.  [default: all cores]"),
+    Option("--jobs", "-j", metavar="N", help="Cores to use.  [default: all]"),
 ]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this dask cluster.")]
 
 
 def scan_options(
@@ -56,5 +57,6 @@ def scan_options(
     px_per_mm: PxPerMm = None,
     normalized: Normalized = False,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """How a model's new cases are read, where they come as scans."""

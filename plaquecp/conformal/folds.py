@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import combinations_with_replacement
+from itertools import chain, combinations_with_replacement
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from plaquecp.conformal.measure import Scorer, checked, own
 from plaquecp.conformal.procedure import Procedure
 from plaquecp.conformal.pvalues import NEW, Peers, tie_floor
 from plaquecp.hashing import places
+from plaquecp.spreading import spread
 
 _ROWS_AT_ONCE = 512
 
@@ -115,12 +116,16 @@ class Inductive(_Folded):
 
     def held_out(self) -> np.ndarray:
         answers = self._blank(len(self.cases.y))
-        for fold in np.unique(self.fold[self.calibration]):
-            inside = self.calibration & (self.fold == fold)
-            peers, plaques = self._peers(inside), np.flatnonzero(inside)
-            as_strange, scores = self._compare(peers, self._learn([fold]), plaques, plaques)
-            answers[:, plaques] = peers.p_values(as_strange, self.cases.patient[plaques]), scores
+        folds = np.unique(self.fold[self.calibration]).tolist()
+        for fold, found in zip(folds, spread(self._test, folds, "Testing"), strict=True):
+            answers[:, self.calibration & (self.fold == fold)] = found
         return answers
+
+    def _test(self, fold: int) -> np.ndarray:
+        inside = self.calibration & (self.fold == fold)
+        peers, plaques = self._peers(inside), np.flatnonzero(inside)
+        as_strange, scores = self._compare(peers, self._learn([fold]), plaques, plaques)
+        return np.array([peers.p_values(as_strange, self.cases.patient[plaques]), scores])
 
 
 class Cross(_Folded):
@@ -139,16 +144,22 @@ class Cross(_Folded):
 
     def held_out(self) -> np.ndarray:
         folds = np.unique(self.fold[self.ranked])
-        plaques = {fold: np.flatnonzero(self.ranked & (self.fold == fold)) for fold in folds}
         as_strange = np.zeros((2, len(self.cases.y), self.preparation.n_classes))
         total = np.zeros(as_strange.shape[1:])
-        for pair in map(set, combinations_with_replacement(folds, 2)):
-            scorer = self._learn(pair)
-            for tested, ranked in {(min(pair), max(pair)), (max(pair), min(pair))}:
-                weight, scores = self._compare(self.peers, scorer, plaques[tested], plaques[ranked])
-                as_strange[:, plaques[tested]] += weight
-                total[plaques[tested]] += scores
+        pairs = list(combinations_with_replacement(folds, 2))
+        for plaques, weight, scores in chain(*spread(self._test, pairs, "Testing")):
+            as_strange[:, plaques] += weight
+            total[plaques] += scores
         return np.array([self.peers.p_values(as_strange, self.cases.patient), total / len(folds)])
+
+    def _test(self, pair: tuple[int, int]) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """The plaques of each of two folds, and how they compare with the other's."""
+        plaques = {fold: np.flatnonzero(self.ranked & (self.fold == fold)) for fold in pair}
+        scorer = self._learn(pair)
+        return [
+            (plaques[tested], *self._compare(self.peers, scorer, plaques[tested], plaques[ranked]))
+            for tested, ranked in {pair, pair[::-1]}
+        ]
 
 
 def _weigh(peers: Peers, ranked: np.ndarray, known: np.ndarray, scores: np.ndarray) -> np.ndarray:

@@ -1,12 +1,14 @@
 """Full conformal prediction: the new case joins the bag under each label in turn."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from plaquecp.conformal.measure import Bag, checked
 from plaquecp.conformal.procedure import Procedure
 from plaquecp.conformal.pvalues import tie_floor
+from plaquecp.spreading import spread
 
 _SCORES_AT_ONCE = 4_000_000
 
@@ -18,12 +20,7 @@ class Full(Procedure):
 
     def assess(self, X: np.ndarray, depth: int) -> np.ndarray:
         known = self.cases.features(np.arange(len(self.cases.y)), depth)
-        y, ranked = np.append(self.cases.y, 0), np.append(self.ranked, True)
-        answers = self._blank(len(X))
-        for i, row in enumerate(X):
-            bag, position, _ = self.preparation.bag(np.vstack([known, row]), y)
-            answers[:, i : i + 1] = self._try(bag, position[-1:], ranked[np.argsort(position)])
-        return answers
+        return np.hstack(spread(partial(self._in_own_bag, known), list(X), "Predicting"))
 
     def held_out(self) -> np.ndarray:
         answers = self._blank(len(self.cases.y))
@@ -37,6 +34,11 @@ class Full(Procedure):
         for plaques, bag, position in self._bags():
             labels[plaques] = self.measure.plain(bag, position[plaques])
         return labels
+
+    def _in_own_bag(self, known: np.ndarray, row: np.ndarray) -> np.ndarray:
+        y, ranked = np.append(self.cases.y, 0), np.append(self.ranked, True)
+        bag, position, _ = self.preparation.bag(np.vstack([known, row]), y)
+        return self._try(bag, position[-1:], ranked[np.argsort(position)])
 
     def _bags(self) -> Iterator[tuple[np.ndarray, Bag, np.ndarray]]:
         """Plaques with the same number of pictures, their bag, and every plaque's position in it.

@@ -1,14 +1,12 @@
 """The kernels of the default measure: several views of each group of features."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache, reduce
+from functools import reduce
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
-from threadpoolctl import ThreadpoolController
 
 from plaquecp.conformal.preparation import Transform
 from plaquecp.conformal.ranks import normal_scores
@@ -59,15 +57,6 @@ EDITIONS = {
 """A saved model names its edition and is refitted on loading, so never edit one: add the next."""
 STEADY_FROM = 3
 """From this edition on, values that differ only by rounding noise share a rank."""
-
-_thread_pools = cache(ThreadpoolController)
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """NumPy and SciPy each bring a BLAS. Used in turn, their idle threads starve each other."""
-    with _thread_pools().limit(limits=1, user_api="blas"):
-        yield
 
 
 class Kernels:

@@ -5,10 +5,11 @@ from typing import ClassVar
 import numpy as np
 from scipy.optimize import nnls
 
-from plaquecp.conformal.kernels import EDITIONS, STEADY_FROM, Kernels, one_thread
+from plaquecp.conformal.kernels import EDITIONS, STEADY_FROM, Kernels
 from plaquecp.conformal.measure import Bag, Measure, Scorer, best_rival
 from plaquecp.errors import InputError
 from plaquecp.learners.residuals import Residuals, lanes
+from plaquecp.spreading import one_thread
 
 
 class Ridge(Measure):

@@ -6,18 +6,19 @@ not ranked among. The others and the new case stay exchangeable, and each kernel
 """
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from plaquecp.conformal.kernels import Kernels, one_thread
+from plaquecp.conformal.kernels import Kernels
 from plaquecp.conformal.preparation import Transform
 from plaquecp.conformal.procedure import Procedure
 from plaquecp.conformal.pvalues import NEW, Peers, tie_floor
 from plaquecp.conformal.ridge import Ridge, class_codes, runs, stack, strangeness
 from plaquecp.learners.residuals import Residuals, lanes
+from plaquecp.spreading import one_thread, spread
 
 _PARTS = 5
 _PLENTY = 80
@@ -55,37 +56,37 @@ class Updated(Procedure):
     def ranked(self) -> np.ndarray:
         return self._splits[0][0]
 
-    @one_thread()
     def assess(self, X: np.ndarray, depth: int) -> np.ndarray:
-        reference, depth = self._splits[0][1], min(depth, int(self.cases.pictures.max()))
-        if reference is None:
-            known = self.cases.features(self._order, depth)
-            return np.hstack([self._in_own_bag(known, row) for row in X])
-        if self._joiner is None or self._joiner[0] != depth:
-            self._joiner = depth, self._factored(reference, depth)
-        join = self._joiner[1]
+        depth = min(depth, int(self.cases.pictures.max()))
+        if self._splits[0][1] is None:
+            work = partial(self._in_own_bag, self.cases.features(self._order, depth))
+            return np.hstack(spread(work, list(X), "Predicting"))
+        self._join(depth)  # First, lest the blocks be taken for slow.
         blocks = np.split(X, range(self._at_once, len(X), self._at_once))
-        return np.hstack(
-            [self._answers(join(rows), self.peers, np.full(len(rows), NEW)) for rows in blocks]
-        )
+        return np.hstack(spread(partial(self._joined, depth), blocks, "Predicting"))
 
-    @one_thread()
     def held_out(self) -> np.ndarray:
         """A patient of the reference is tested with another fifth as the reference."""
-        cases, order = self.cases, self._order
-        answers, waiting = self._blank(len(order)), self.calibration.copy()
-        for ranked, reference in self._splits:
-            peers = self._peers(ranked)
+        pictures, waiting, tests = self.cases.pictures, self.calibration.copy(), []
+        for split, (_, reference) in enumerate(self._splits):
             tested = waiting.copy() if reference is None else waiting & ~reference
             waiting &= ~tested
-            for depth in np.unique(cases.pictures[tested]):
-                wanted = (tested & (cases.pictures == depth))[order]
-                kernels, _ = self._kernels(cases.features(order, depth), reference)
-                for members, residuals in self._rejoined(kernels, self._y, self._starts, wanted):
-                    plaques, kept = order[members], wanted[members]
-                    found = self._answers(residuals, peers, cases.patient[plaques])
-                    answers[:, plaques[kept]] = found[:, kept]
+            tests += [(split, tested & (pictures == each)) for each in np.unique(pictures[tested])]
+        answers, results = self._blank(len(pictures)), spread(self._test, tests, "Testing")
+        for (_, tested), found in zip(tests, results, strict=True):
+            answers[:, tested] = found
         return answers
+
+    def _test(self, test: tuple[int, np.ndarray]) -> np.ndarray:
+        """By the number of a split, the answers for some plaques with equally many pictures."""
+        cases, order, (split, tested) = self.cases, self._order, test
+        ranked, reference = self._splits[split]
+        answers, peers = self._blank(len(order)), self._peers(ranked)
+        kernels, _ = self._kernels(cases.features(order, cases.pictures[tested][0]), reference)
+        for members, residuals in self._rejoined(kernels, self._y, self._starts, tested[order]):
+            plaques = order[members]
+            answers[:, plaques] = self._answers(residuals, peers, cases.patient[plaques])
+        return answers[:, tested]
 
     @cached_property
     def _splits(self) -> list[tuple[np.ndarray, np.ndarray | None]]:
@@ -115,7 +116,17 @@ class Updated(Procedure):
         prepared = bag.X[position] if index is None else transform(X)
         return Kernels(self.measure.edition, prepared, bag.groups, index), transform
 
-    def _factored(self, reference: np.ndarray, depth: int) -> Joiner:
+    def _joined(self, depth: int, X: np.ndarray) -> np.ndarray:
+        return self._answers(self._join(depth)(X), self.peers, np.full(len(X), NEW))
+
+    def _join(self, depth: int) -> Joiner:
+        if self._joiner is None or self._joiner[0] != depth:
+            self._joiner = depth, self._factored(depth)
+        return self._joiner[1]
+
+    @one_thread()
+    def _factored(self, depth: int) -> Joiner:
+        reference = self._splits[0][1]
         kernels, transform = self._kernels(self.cases.features(self._order, depth), reference)
         models, targets = list(kernels.regressions()), self._codes[self._y]
         fits = [(model.dual(targets), model.blocks(self._starts)) for model in models]

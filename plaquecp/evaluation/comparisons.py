@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -17,8 +17,9 @@ from plaquecp.evaluation.forecast import Forecast, forecast
 from plaquecp.evaluation.importance import SMALL, Importance, importance
 from plaquecp.evaluation.learning import LearningCurve, learning_curve
 from plaquecp.evaluation.metrics import Metrics, Truth, leads
-from plaquecp.evaluation.paper import Watch
+from plaquecp.models.method import Method, Probabilities
 from plaquecp.models.scorers import held_out_p
+from plaquecp.spreading import Spreader, spread, spreader, spreading
 from plaquecp.stats.intervals import UNDEFINED, Estimate, auc, auc_difference
 
 GSM = "clinical_gsm"
@@ -44,17 +45,18 @@ class Comparisons:
     """What further fits show of a result."""
 
     result: Evaluation
-    watch: Watch
     variants: tuple[Variant, ...]
     """All predictors first."""
     bare_gsm: tuple[Estimate, Estimate] | None = None
     """With two classes: the AUC of GSM with no model, in its better direction, and the gain."""
     learned_from: int | None = None
     """The most cases that a comparator learned from, where it took a short cut."""
+    spreader: Spreader | None = field(default_factory=spreader.get, repr=False)
 
     @cached_property
     def importance(self) -> Importance:
-        return importance(self.result, self.watch)
+        with spreading(self.spreader):
+            return importance(self.result)
 
     @cached_property
     def learning_curve(self) -> LearningCurve | None:
@@ -97,9 +99,7 @@ def comparators(
 
 
 def compare_predictors(
-    result: Evaluation,
-    chosen: Mapping[str, Cohort] | None = None,
-    watch: Watch = lambda items, total, what: items,
+    result: Evaluation, chosen: Mapping[str, Cohort] | None = None
 ) -> Comparisons:
     """Evaluate the `comparators` that a user has chosen, or else the usual ones."""
     truth, method, whole = result.truth, result.method, leads(result.p)
@@ -112,23 +112,27 @@ def compare_predictors(
 
     if not all(result.cohort.sizes):  # Cases from elsewhere may lack a class, and so an AUC.
         own = result.p, result.metrics, result.forecast
-        return Comparisons(result, watch, (Variant("All predictors", *own, UNDEFINED, UNDEFINED),))
+        return Comparisons(result, (Variant("All predictors", *own, UNDEFINED, UNDEFINED),))
     variants = [variant("All predictors", result.p, result.forecast)]
     large = len(result.p) > SMALL
     most = None if chosen or result.external or not large else SMALL * (1 + (len(result.p) > 2000))
     chosen = chosen or _usual(result, large)
-    for name, cohort in watch(chosen.items(), len(chosen), "Comparing"):
-        if result.external:
-            p, probabilities = result.external.predict(cohort)
-        else:
-            training = method.training(cohort)
-            p = held_out_p(method, training, most)
-            probabilities = method.held_out_probabilities(training, p)
+    if result.external:  # Each divides its own cases.
+        results = list(map(result.external.predict, chosen.values()))
+    else:
+        results = spread(partial(_held_out, method, most), list(chosen.values()), "Comparing")
+    for name, (p, probabilities) in zip(chosen, results, strict=True):
         variants.append(variant(name, p, forecast(truth, p, probabilities.value, prevalence)))
     gsm, bare = _values(result.cohort, GSM), None
     if gsm is not None and len(truth.classes) == 2:
         bare = _bare(gsm, whole[:, 1], truth)
-    return Comparisons(result, watch, tuple(variants), bare, most if chosen else None)
+    return Comparisons(result, tuple(variants), bare, most if chosen else None)
+
+
+def _held_out(method: Method, most: int | None, cohort: Cohort) -> tuple[np.ndarray, Probabilities]:
+    training = method.training(cohort)
+    p = held_out_p(method, training, most)
+    return p, method.held_out_probabilities(training, p)
 
 
 def _meaning(cohort: Cohort, term: str) -> tuple[list[str], list[str]] | None:

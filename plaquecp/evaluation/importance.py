@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.metrics import Truth, leads
-from plaquecp.evaluation.paper import Watch
 from plaquecp.evaluation.samples import Sampler
-from plaquecp.models.method import Training
+from plaquecp.models.method import Method, Training
 from plaquecp.models.scorers import few_groups, held_out_p, scorer, with_columns
+from plaquecp.spreading import spread
 from plaquecp.stats.associations import associations
 from plaquecp.stats.intervals import Estimate, auc
 
@@ -66,7 +67,7 @@ class Importance:
     study's own."""
 
 
-def importance(result: Evaluation, watch: Watch = lambda items, total, what: items) -> Importance:
+def importance(result: Evaluation) -> Importance:
     """Try each group both alone and left out, and test each column."""
     cohort, training = result.cohort, result.method.training(result.cohort)
     sampler, predictors = Sampler(training), cohort.predictors
@@ -80,11 +81,14 @@ def importance(result: Evaluation, watch: Watch = lambda items, total, what: ite
     if len(names) < 2 or not all(cohort.sizes):
         return Importance(features, int(ranked.sum()))
     trial, tested, learned = _trial(result, training, sampler)
-    truth, whole, found = result.truth.only(tested), trial(groups != ""), []
-    for name in watch(names, len(names), "Comparing"):
-        own = groups == name
-        alone, gain = truth.mean_auc(trial(own)), truth.gain(whole, trial(~own))
-        found.append(Group(name, int(own.sum()), alone, gain))
+    members, truth = [groups == name for name in names], result.truth.only(tested)
+    trials = [columns for own in members for columns in (own, ~own)]
+    scores = spread(trial, [*trials, groups != ""] if learned else trials, "Comparing")
+    whole = scores.pop() if learned else leads(result.p)
+    found = [
+        Group(name, int(own.sum()), truth.mean_auc(alone), truth.gain(whole, rest))
+        for name, own, alone, rest in zip(names, members, scores[::2], scores[1::2], strict=True)
+    ]
     found.sort(key=lambda group: -group.alone.value)
     sample = (learned, int(tested.sum())) if learned else None
     return Importance(features, int(ranked.sum()), tuple(found), truth.mean_auc(whole), sample)
@@ -115,14 +119,8 @@ def _trial(
 ) -> tuple[Trial, np.ndarray, int]:
     """A trial, the cases that it tests, and those that it learns from if they are a sample."""
     method, cases = result.method, len(sampler.labels)
-
-    def held_out(columns: np.ndarray) -> np.ndarray:
-        if columns.all():
-            return leads(result.p)
-        return leads(held_out_p(method, with_columns(training, columns)))
-
     if not result.external and cases <= SMALL:
-        return held_out, np.ones(cases, bool), 0
+        return partial(_held_out, method, training), np.ones(cases, bool), 0
     size = int(np.clip(cases // 4, SMALL // 2, SMALL))
     tested = sampler.about(4 * size, seed=1) | (cases <= 4 * size)
     if result.external:
@@ -133,16 +131,25 @@ def _trial(
     else:
         learned = sampler.about(size, most=0.5)
         fits, tested = [(sampler.training(learned), ~learned)], tested & ~learned
+    asked = [(learned, own[tested]) for learned, own in fits]
+    trial = partial(_sampled, method, asked, sampler.means[tested])
+    return trial, tested, max(len(set(learned.exams)) for learned, _ in fits)
 
-    def sampled(columns: np.ndarray) -> np.ndarray:
-        scores = np.empty((cases, len(training.classes)))
-        for learned, asked in fits:
-            if (asked := asked & tested).any():
-                score = scorer(method, with_columns(learned, columns))
-                scores[asked] = score(sampler.means[np.ix_(asked, columns)])
-        return scores[tested]
 
-    return sampled, tested, max(len(set(learned.exams)) for learned, _ in fits)
+def _held_out(method: Method, training: Training, columns: np.ndarray) -> np.ndarray:
+    return leads(held_out_p(method, with_columns(training, columns)))
+
+
+def _sampled(
+    method: Method, fits: list[tuple[Training, np.ndarray]], values: np.ndarray, columns: np.ndarray
+) -> np.ndarray:
+    """Each of `fits` is the cases to learn from, and the rows of `values` to ask about."""
+    scores = np.empty((len(values), len(fits[0][0].classes)))
+    for learned, asked in fits:
+        if asked.any():
+            score = scorer(method, with_columns(learned, columns))
+            scores[asked] = score(values[np.ix_(asked, columns)])
+    return scores
 
 
 def _at_most(training: Training) -> Training:

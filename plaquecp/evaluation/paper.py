@@ -1,7 +1,8 @@
 """The protocol of Lambrou et al. (2012), which gives a study its own Tables 2 to 5."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -13,11 +14,10 @@ from plaquecp.errors import InputError
 from plaquecp.evaluation import confounders
 from plaquecp.evaluation.evaluate import truth_of
 from plaquecp.evaluation.metrics import Discrimination, Metrics
-from plaquecp.models.method import Method
+from plaquecp.models.method import Method, Training
+from plaquecp.spreading import spread
 
 MAX_CASES = 1000
-
-Watch = Callable[[Iterable, int, str], Iterable]
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ class FeatureSet:
         for score in ("output", "ratio"):
             for units in range(11):
                 yield f"ann ({score})", f"{units} hidden", method("ann", hidden=units, score=score)
-        for spread in self.spreads:
-            yield "svm", f"spread {spread:g}", method("svm", spread=spread)
+        for width in self.spreads:
+            yield "svm", f"spread {width:g}", method("svm", spread=width)
         yield "nb", "", method("nb")
         for k in self.neighbors:
             yield "knn", f"k = {k}", method("knn", k=k)
@@ -109,8 +109,8 @@ class PaperTables:
     notes: tuple[str, ...]
 
 
-def paper_tables(cohort: Cohort, watch: Watch = lambda items, total, what: items) -> PaperTables:
-    """Run every setting on both feature sets. `watch` wraps each list of settings for progress."""
+def paper_tables(cohort: Cohort) -> PaperTables:
+    """Run every setting on both feature sets."""
     if len(cohort.classes) != 2 or cohort.labeled.sum() > MAX_CASES:
         raise InputError(
             f"{cohort.source}: the paper's protocol takes two classes and at most {MAX_CASES:,} "
@@ -121,7 +121,7 @@ def paper_tables(cohort: Cohort, watch: Watch = lambda items, total, what: items
     for chosen in FEATURE_SETS:
         columns = [c for c in cohort.predictors.features if c.lower().startswith(chosen.prefixes)]
         if columns:
-            grids.append(_grid(cohort.using(columns), chosen, watch, notes))
+            grids.append(_grid(cohort.using(columns), chosen, notes))
         else:
             notes.append(
                 f"The table lacks the {chosen.name} features, so their tables are missing."
@@ -134,19 +134,13 @@ def paper_tables(cohort: Cohort, watch: Watch = lambda items, total, what: items
     return PaperTables(cohort, tuple(grids), confounders.check(cohort), tuple(dict.fromkeys(notes)))
 
 
-def _grid(
-    cohort: Cohort,
-    chosen: FeatureSet,
-    watch: Watch,
-    notes: list[str],
-) -> Grid:
+def _grid(cohort: Cohort, chosen: FeatureSet, notes: list[str]) -> Grid:
     truth, training, lines = truth_of(cohort), Method().training(cohort), list(chosen.grid())
     settings, each = [], firsts(training.exams)
-    for predictor, setting, method in watch(lines, len(lines), chosen.name):
-        classifier = method.fit(training)
-        metrics = truth.metrics(classifier.leave_one_out()[each])
-        settings.append(Setting(predictor, setting, method, metrics))
-        notes += classifier.notes_
+    results = spread(partial(_tried, training), [method for *_, method in lines], chosen.name)
+    for line, (p, own_notes) in zip(lines, results, strict=True):
+        settings.append(Setting(*line, truth.metrics(p[each])))
+        notes += own_notes
     comparisons = []
     for _, rivals in groupby(settings, lambda line: line.predictor):
         best = max(rivals, key=lambda line: line.merit)
@@ -154,3 +148,8 @@ def _grid(
         comparisons.append(Comparison(best, truth.discrimination(calls, np.eye(2)[calls])))
     columns = len(cohort.predictors.features)
     return Grid(chosen.name, columns, chosen.table, tuple(settings), tuple(comparisons))
+
+
+def _tried(training: Training, method: Method) -> tuple[np.ndarray, list[str]]:
+    classifier = method.fit(training)
+    return classifier.leave_one_out(), classifier.notes_

@@ -1,6 +1,7 @@
 """The risk of an event by a fixed time, from follow-up of unequal length."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -10,6 +11,7 @@ from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.predictors import Predictors
 from plaquecp.hashing import row_keys
 from plaquecp.learners.cox import RiskSets, fit_cox
+from plaquecp.spreading import spread
 from plaquecp.stats.survival import Outcomes
 
 FOLDS = 10
@@ -100,10 +102,17 @@ def held_out_risks(values: np.ndarray, predictors: Predictors, outcomes: Outcome
     events = np.bincount(codes, outcomes.events) > 0
     folds = (np.lexsort((keys, times, ~events)).argsort() % FOLDS)[codes]
     risks = np.empty(len(values))
-    for fold in np.unique(folds):
-        own = folds == fold
-        risks[own] = RiskModel.fit(values[~own], predictors, outcomes[~own]).risks(values[own])
+    members = [folds == fold for fold in np.unique(folds)]
+    results = spread(partial(_fold_risks, values, predictors, outcomes), members, "Testing")
+    for own, found in zip(members, results, strict=True):
+        risks[own] = found
     return risks
+
+
+def _fold_risks(
+    values: np.ndarray, predictors: Predictors, outcomes: Outcomes, own: np.ndarray
+) -> np.ndarray:
+    return RiskModel.fit(values[~own], predictors, outcomes[~own]).risks(values[own])
 
 
 def expected_events(times: np.ndarray, events: np.ndarray) -> np.ndarray:

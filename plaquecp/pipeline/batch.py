@@ -56,16 +56,22 @@ def map_cases(
         yield from _in_order(pool, work, cases)
 
 
+def core_count(jobs: int | None) -> int:
+    if jobs is None or jobs == -1:
+        from joblib import cpu_count  # It knows the limits of containers and batch jobs.
+
+        return cpu_count()
+    if jobs < 1:
+        raise InputError(f"the number of jobs must be at least 1, not {jobs}")
+    return jobs
+
+
 def _workers(cases: int, jobs: int | None) -> int:
     if jobs is not None and jobs != -1:
-        if jobs < 1:
-            raise InputError(f"the number of jobs must be at least 1, not {jobs}")
-        return min(jobs, cases)
+        return min(core_count(jobs), cases)
     if cases <= CASES_PER_WORKER:
         return 1
-    from joblib import cpu_count  # It knows the limits of containers and batch jobs.
-
-    return min(cpu_count(), math.ceil(cases / CASES_PER_WORKER))
+    return min(core_count(jobs), math.ceil(cases / CASES_PER_WORKER))
 
 
 def _in_order(

@@ -84,11 +84,11 @@ class CasePages:
             self._groups = [(color, names.get(name, "event-free")) for color, name in self._groups]
 
     def rows_by_case(
-        self, cases: Sequence[Case], job: Job, jobs: int | None
+        self, cases: Sequence[Case], job: Job, jobs: int | None, scheduler: Any
     ) -> Iterator[list[Row]]:
         """Measure scans, and have the same workers make their pictures."""
         job = replace(job, families=tuple(dict.fromkeys([*job.families, "morph", "clinical"])))
-        with closing(map_cases(partial(portray_case, job=job), cases, jobs)) as done:
+        with closing(map_cases(partial(portray_case, job=job), cases, jobs, scheduler)) as done:
             for plaques in done:
                 for _, portrait in plaques:
                     self._spool.append(portrait)
