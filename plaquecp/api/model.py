@@ -137,7 +137,9 @@ class Model(Shown):
             tell(cautions)
             if any(answer.probability for answer in answers):
                 log.info("%s", spelled(model_prevalence(model)))
-            tell(source_notes(answers))
+            elif model.horizon:
+                log.info("%s", spelled(f"Risks are of {model.horizon.event} by {model.horizon}."))
+            tell(source_notes(answers, all(table.role_text("patient"))))
             summary = spelled(answers_summary(answers, confidence))
             failed = [bool(answer.error) for answer in answers]
             frame = self._frame(answers)

@@ -70,6 +70,8 @@ def new_cases(
     predictors = model.training.predictors
     if isinstance(cases, DataFrame):
         wanted = [covariate.name for covariate in predictors.covariates]
+        if model.sites is not None:
+            wanted += role_columns(model.columns)
         return model.table(with_listed_columns(cases, wanted) if sheet is None else cases, sheet)
     sources = as_paths(cases)
     for source in filter(is_sheet, sources):
@@ -92,7 +94,8 @@ def new_cases(
         tell(["The model's training scans were not normalized, so these are not either."])
     done = measure(study.cases, job, scans.jobs, scans.scheduler)
     rows = RowCollector(chain.from_iterable(with_progress(done, len(study.cases), "Measuring")))
-    return model.table(rows.frame(), case_list(sources) if sheet is None else sheet)
+    name = listed((source.resolve().name for source in sources), 2)
+    return model.table(rows.frame(), case_list(sources) if sheet is None else sheet, name)
 
 
 def job_like(model: TrainedModel, job: Job) -> Job:
@@ -121,8 +124,8 @@ def measured_plaques(
 
 
 def role_columns(named: Mapping[str, str]) -> list[str]:
-    """The columns named for roles. A label from the case list brings its follow-up along."""
-    return [*named.values(), *(ROLES["follow-up"] if "label" in named else ())]
+    """The site, and the columns named for roles. A label brings its follow-up along."""
+    return [*named.values(), *ROLES["site"], *(ROLES["follow-up"] if "label" in named else ())]
 
 
 def with_listed_columns(table: TableSource, wanted: Iterable[str]) -> TableSource:

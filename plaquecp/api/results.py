@@ -174,7 +174,7 @@ class RiskResult(StudyResult[RiskEvaluation]):
 
     @cached_property
     def predictions(self) -> DataFrame:
-        """Each row's held-out `risk` and `risk_group`, with its `label` and `follow_up`."""
+        """Each row's held-out `risk` and `risk_third`, with its `label` and `follow_up`."""
         return self.details.predictions()
 
     def text(self) -> str:

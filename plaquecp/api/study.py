@@ -257,7 +257,7 @@ def _with_named_columns(table: TableSource, request: Request) -> TableSource:
     """A DataFrame from `extract` takes what it lacks from its case list."""
     if request.labels is not None:
         return table
-    wanted = [*request.covariates, *role_columns(request.columns), request.hold_out, "site"]
+    wanted = [*request.covariates, *role_columns(request.columns), request.hold_out]
     wanted += request.characteristics
     return with_listed_columns(table, filter(None, wanted))
 

@@ -179,10 +179,12 @@ class TrainedModel:
         """Of new cases with these p-values."""
         return self._calibrator.probabilities(p, self.prevalence)
 
-    def table(self, features: TableSource, sheet: "TableSource | None" = None) -> Table:
+    def table(
+        self, features: TableSource, sheet: "TableSource | None" = None, name: str = "the table"
+    ) -> Table:
         """New cases, and maybe a sheet of their covariates, with columns named as in training."""
         extra = None if sheet is None else read_columns(sheet, self.columns, "the sheet")
-        table = Table(read_columns(features, self.columns), extra, self.columns)
+        table = Table(read_columns(features, self.columns, name), extra, self.columns)
         return table.without_absent_roles()
 
     def cohort(self, table: Table, request: Request, with_seen: bool = False) -> Cohort:

@@ -9,13 +9,13 @@ from plaquecp.models.answers import Answer
 _MOST_REASONS = 4
 
 
-def source_notes(answers: Sequence[Answer]) -> list[str]:
+def source_notes(answers: Sequence[Answer], names_patients: bool) -> list[str]:
     """Each finding of the check, with the rows that it is about."""
     rows = gathered((str(answer.check or ""), answer.id) for answer in answers)
     rows.pop("", None)
     findings = sorted(rows.items(), key=lambda finding: -len(finding[1]))
     notes = [f"{listed(ids, 3)}: {words}." for words, ids in findings[:_MOST_REASONS]]
-    if any(answer.check and answer.check.kind == "other source" for answer in answers):
+    if not names_patients and any(a.check and a.check.kind == "other source" for a in answers):
         notes.append("Many scans of one patient can look like that too, unless patients are named.")
     if refused := sum(bool(answer.check and answer.check.voids_promise) for answer in answers):
         notes.append(

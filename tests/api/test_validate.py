@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -180,3 +181,13 @@ def test_a_model_by_site_says_what_each_site_lacks(caplog):
     assert "too few cases of A to ever exclude" in caplog.text
     model.validate(elsewhere().assign(site="C"))
     assert "not of A, B are ranked among all" in caplog.text
+
+
+def test_scans_are_named_and_their_sites_come_from_the_case_list(samples, tmp_path):
+    folder = shutil.copytree(samples, tmp_path / "study")
+    cases = pd.read_csv(folder / "cases.csv").assign(Hospital=["A"] * 30 + ["B"] * 30)
+    cases.to_csv(folder / "cases.csv", index=False)
+    table = plaquecp.extract(folder, families="sf", jobs=1)
+    model = plaquecp.train(table[5:], by_site=True)
+    assert model.predict(table[:3]).source_check.tolist() == ["unchecked"] * 3
+    assert "Table: study, 60" in model.validate(folder, jobs=1).text()

@@ -126,3 +126,9 @@ def test_a_slightly_older_batch_is_not_blamed_for_a_shift_in_features(model):
     table = away()
     note = model.predict(table.assign(age=table.age + 7, e=table.e + 1)).notes[0]
     assert "(e " in note and "age" not in note
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_only_unnamed_patients_are_offered_as_the_cause(model, caplog, named):
+    model.predict(away().assign(patient=range(20)) if named else away())
+    assert ("unless patients are named" in caplog.text) is not named
