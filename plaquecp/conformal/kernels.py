@@ -72,7 +72,8 @@ class Kernels:
         self._sorted = np.sort((X if reference is None else X[reference]).T)
         self._columns = [np.flatnonzero(groups == group) for group in np.unique(groups)]
         scores = self._scores(X)
-        self._families = [_Fitted(family, scores, reference) for family in EDITIONS[edition]]
+        bases = {bent: [_Base(Z, bent, reference) for Z in scores] for bent in (False, True)}
+        self._families = [_Fitted(each, bases[each.bent], reference) for each in EDITIONS[edition]]
         self.count = sum(len(family.terms) for family in self._families)
         """The number of regressions."""
 
@@ -103,14 +104,26 @@ class Kernels:
         return [Z[:, columns] for columns in self._columns]
 
 
+class _Base:
+    """A group's normal scores, bent or not, centered in the reference. Families share it."""
+
+    def __init__(self, Z: np.ndarray, bent: bool, reference: np.ndarray | None) -> None:
+        bend: Transform = _steps if bent else np.asarray
+        rows = bend(Z)
+        center = (rows if reference is None else rows[reference]).mean(axis=0)
+        self.centered: Transform = lambda new: bend(new) - center
+        self.rows = rows - center
+        self.fitted = self.rows if reference is None else self.rows[reference]
+
+
 class _Fitted:
     """A family's kernels. Every group has the same total variance."""
 
     def __init__(
-        self, family: Family, groups: Sequence[np.ndarray], reference: np.ndarray | None
+        self, family: Family, groups: Sequence[_Base], reference: np.ndarray | None
     ) -> None:
         self._family, self._reference = family, reference
-        self._views, members = zip(*(_view(family, Z, reference) for Z in groups), strict=True)
+        self._views, members = zip(*(_view(family, base) for base in groups), strict=True)
         self._members = self._parts(members)
         self._squares = list(map(_squares, self._members))
         count = len(self._members)
@@ -179,24 +192,22 @@ def _squares(rows: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->i", rows, rows)
 
 
-def _view(
-    family: Family, Z: np.ndarray, reference: np.ndarray | None
-) -> tuple[Transform, np.ndarray]:
-    """A map to coordinates with mean 0 and total variance 1 in the reference; those of `Z`."""
-    bend: Transform = _steps if family.bent else np.asarray
+def _view(family: Family, base: _Base) -> tuple[Transform, np.ndarray]:
+    """A map to coordinates with mean 0 and total variance 1 in the reference; the base's own."""
     turn: Transform = np.asarray
-    fitted = bend(Z if reference is None else Z[reference])
-    center = fitted.mean(axis=0)
-    fitted, scale = fitted - center, 1.0
-    if np.vdot(fitted, fitted) > 1e-12:
+    centered, fitted, scale = base.centered, base.fitted, 1.0
+    whole = fitted is base.rows
+    if _total(fitted) > 1e-12:
         if family.decorrelated:
-            turn, fitted = _decorrelation(fitted) if reference is None else _shrinkage(fitted)
-        scale = np.sqrt(np.vdot(fitted, fitted) / len(fitted))
+            turn, fitted = _decorrelation(fitted) if whole else _shrinkage(fitted)
+        scale = np.sqrt(_total(fitted) / len(fitted))
+    return lambda rows: turn(centered(rows)) / scale, (fitted if whole else turn(base.rows)) / scale
 
-    def view(rows: np.ndarray) -> np.ndarray:
-        return turn(bend(rows) - center) / scale
 
-    return view, fitted / scale if reference is None else view(Z)
+def _total(X: np.ndarray) -> float:
+    """The sum of squares. `np.vdot` would copy an array that is stored by columns."""
+    flat = X.ravel("K")
+    return float(flat @ flat)
 
 
 def _shrinkage(X: np.ndarray) -> tuple[Transform, np.ndarray]:
@@ -219,7 +230,7 @@ def _decorrelation(X: np.ndarray) -> tuple[Transform, np.ndarray]:
 
     Cholesky factors give them several times quicker than principal axes do.
     """
-    total, wide = np.vdot(X, X), X.shape[1] > len(X)
+    total, wide = _total(X), X.shape[1] > len(X)
     # More columns than members: work in the space that the members span.
     spanned = _factor(X @ X.T, 1e-10 * total) if wide else X
     factor = _factor(spanned.T @ spanned, _NOISE_FLOOR * total)
@@ -241,4 +252,6 @@ def _divided(rows: np.ndarray, factor: np.ndarray) -> np.ndarray:
 
 def _steps(Z: np.ndarray) -> np.ndarray:
     """Soft steps near the two quartiles."""
-    return np.tanh(1.5 * np.hstack([Z + 0.7, Z - 0.7]))
+    steps = np.hstack([Z + 0.7, Z - 0.7])
+    steps *= 1.5
+    return np.tanh(steps, out=steps)
