@@ -18,7 +18,7 @@ from sklearn.preprocessing import StandardScaler, scale
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from plaquecp import ConformalClassifier
+from plaquecp import ConformalClassifier, spreading
 from plaquecp.conformal import kernels
 from plaquecp.conformal.ann import ANN
 from plaquecp.conformal.knn import KNN
@@ -242,7 +242,7 @@ def test_ridge_works_on_one_blas_thread_and_gives_the_others_back(above, monkeyp
 
     seen, ranked = set(), kernels.normal_scores
     monkeypatch.setattr(kernels, "normal_scores", lambda *a: seen.update(threads()) or ranked(*a))
-    monkeypatch.setattr(kernels, "_thread_pools", kernels.ThreadpoolController)  # As loaded by now.
+    monkeypatch.setattr(spreading, "_thread_pools", spreading.ThreadpoolController)  # As of now.
     X, y = cases()
     with threadpool_limits(2, "blas"):
         before = threads()
