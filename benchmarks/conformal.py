@@ -9,9 +9,7 @@ our own saving: it needs n + 1 fits, not 2n.
 
 import argparse
 import resource
-import subprocess
 import sys
-import tempfile
 import warnings
 from functools import partial
 
@@ -20,7 +18,6 @@ from timing import seconds
 # isort: split
 import numpy as np
 import online_cp
-import pandas as pd
 from online_cp.preprocessing import StandardScaler
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import NearestNeighbors
@@ -32,15 +29,6 @@ from plaquecp import ConformalClassifier
 
 FEATURES, PEER_CASES = 15, 10
 GROUPS = np.repeat(["texture", "spectra", "shape", "clinical"], [69, 559, 9, 13])
-FAMILIES = {"texture": "sf", "spectra": "morph", "shape": "shape", "clinical": "clinical"}
-FOREST = """
-import pandas as pd
-from sklearn.ensemble import RandomForestClassifier
-
-known, new = (pd.read_csv(f"{name}.csv", index_col="patient") for name in ("known", "new"))
-forest = RandomForestClassifier(random_state=0).fit(known[new.columns], known.label)
-print(forest.predict_proba(new))
-"""
 ONLINE_CP = {
     "knn": partial(online_cp.ConformalNearestNeighboursClassifier, k=10),
     "svm": partial(online_cp.ConformalSupportVectorMachine, sigma=np.sqrt(FEATURES / 2)),
@@ -130,23 +118,6 @@ def default_measure(patients, plaques=1):
     print(f"  {patients} patients x {plaques}:", ", ".join(times))
 
 
-def against_a_forest(patients, new=50):
-    """Whole processes, start-up included: `predict`, and a script with a random forest."""
-    X, y = simulate(patients + new, len(GROUPS))
-    names = [f"{FAMILIES[group]}_{number}" for number, group in enumerate(GROUPS)]
-    table = pd.DataFrame(X, columns=names).assign(label=np.array(["stable", "unstable"])[y])
-    table = table.assign(patient=[f"p{number}" for number in table.index])
-    with tempfile.TemporaryDirectory() as folder:
-        run = partial(subprocess.run, cwd=folder, check=True, capture_output=True)
-        table[:patients].to_csv(f"{folder}/known.csv", index=False)
-        table[patients:].drop(columns="label").to_csv(f"{folder}/new.csv", index=False)
-        command = [sys.executable, "-m", "plaquecp"]
-        run([*command, "train", "known.csv", "-o", "a.model"])
-        ours = seconds(partial(run, [*command, "predict", "a.model", "new.csv"]), 3)
-        forest = seconds(partial(run, [sys.executable, "-c", FOREST]), 3)
-    print(f"{new} cases from {patients} patients: {ours:.2f} s, {ours / forest:.2f} of a forest's")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=int, default=274)
@@ -159,7 +130,6 @@ def main():
     default_measure(min(options.large, 1000))
     default_measure(min(options.large, 1000), plaques=2)
     default_measure(options.large)
-    against_a_forest(min(options.large, 1000))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     print(f"Peak memory {peak / (1e6 if sys.platform == 'darwin' else 1e3):.0f} MB")
 

@@ -1,9 +1,9 @@
 """Time the commands and public functions on simulated inputs, from tiny to large.
 
-    python benchmarks/sweep.py [plaques] [formats] [studies] [tables]
+    python benchmarks/sweep.py [targets] [growth [ROWS]] [plaques] [formats] [studies]
 
-Run it on an installed copy, with the `dev` extra. Commands are timed as whole processes on all
-cores, and functions in this process on one.
+With no part named, it runs `targets` and `growth`. Run it with the `dev` extra. Commands are timed
+as whole processes on all cores, and functions in this process on one.
 """
 
 import csv
@@ -11,12 +11,12 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 import tempfile
 import time
 from contextlib import chdir, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from timing import ENVIRONMENT, ROOT, phantom, seconds
 
@@ -29,18 +29,41 @@ import pydicom
 from PIL import Image
 
 import plaquecp
-from plaquecp.columns import LEADING
+from plaquecp.columns import LEADING, feature_groups
 
 SAMPLES = ROOT / "sample_images"
+BREAST_SCANS = ROOT.parent / "shared" / "data" / "breast-usg" / "cases-with-scale.csv"
+FOREST = """
+import pandas as pd
+from sklearn.ensemble import RandomForestClassifier
+
+known, new = pd.read_csv("table.csv"), pd.read_csv("new.csv")
+features = known.loc[:, "sf_mean":].columns
+forest = RandomForestClassifier(random_state=0).fit(known[features], known.label)
+print(forest.predict_proba(new[features]))
+"""
 cv2.setNumThreads(1)
 
 
-def command(*arguments):
-    """The wall time of one run, and the peak MB of its first process and of its largest worker."""
-    program = Path(sysconfig.get_path("scripts")) / "plaquecp"
+class Cost(NamedTuple):
+    wall: float
+    processor: float
+    """Seconds, those of workers included."""
+    memory: float
+    """The peak MB of the first process."""
+    worker: float
+    """Those of the largest worker."""
+
+    def __str__(self):
+        text = f"{self.wall:6.2f} s, processor {self.processor:6.2f} s, {self.memory:4.0f} MB"
+        return f"{text}, worker {self.worker:.0f} MB" if self.worker else text
+
+
+def python(*arguments):
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    start, peaks = time.perf_counter(), {}
-    process = psutil.Popen([program, *map(str, arguments)], env=ENVIRONMENT, **quiet)
+    environment = ENVIRONMENT | {"PYTHONPATH": str(ROOT.resolve())}
+    start, used, peaks = time.perf_counter(), sum(os.times()[2:4]), {}
+    process = psutil.Popen([sys.executable, *map(str, arguments)], env=environment, **quiet)
     while process.poll() is None:
         with suppress(psutil.Error):
             for one in (process, *process.children()):
@@ -48,12 +71,97 @@ def command(*arguments):
         with suppress(psutil.TimeoutExpired):
             process.wait(0.05)
     assert process.returncode == 0, arguments
-    return time.perf_counter() - start, peaks.pop(process.pid, 0), max(peaks.values(), default=0)
+    times = time.perf_counter() - start, sum(os.times()[2:4]) - used
+    return Cost(*times, peaks.pop(process.pid, 0), max(peaks.values(), default=0))
+
+
+def command(*arguments):
+    return python("-m", "plaquecp", *arguments)
 
 
 def show(what, *arguments):
-    wall, main, worker = command(*arguments)
-    print(f"  {what:28} {wall:7.2f} s {main:5.0f} MB" + f", worker {worker:.0f} MB" * bool(worker))
+    print(f"  {what:28} {command(*arguments)}")
+
+
+def ratio(what, ours, theirs):
+    print(
+        f"  {what}: {ours.wall / theirs.wall:.2f} times ({ours.wall:.2f} s, {theirs.wall:.2f} s);"
+        f" processor {ours.processor / theirs.processor:.2f} times"
+    )
+
+
+@cache
+def samples():
+    return plaquecp.extract(SAMPLES)
+
+
+def simulate(path, count, seed=0):
+    """A table of patients at three sites: the simulated study's features, with noise added."""
+    original, random = samples(), np.random.default_rng(seed)
+    features = list(original)[len(LEADING) :]
+    table = original.sample(count, replace=True, random_state=seed).reset_index(drop=True)
+    table["id"] = table["patient"] = table["image"] = [f"case{seed}-{n}" for n in range(count)]
+    table[features] += random.normal(size=(count, len(features))) * original[features].std().values
+    table["follow_up"] = random.uniform(1, 72, count).round(1)
+    table = table.copy()
+    table.insert(len(LEADING), "site", random.choice(["north", "south", "west"], count))
+    table.to_csv(path, index=False, float_format="%.6g")
+    return table[features], table["label"]
+
+
+def targets():
+    print("The speed targets")
+    simulate("new.csv", 50, seed=1)
+    for count in (250, 1000):
+        X, y = simulate("table.csv", count)
+        groups = feature_groups(X.columns)
+        model = plaquecp.ConformalClassifier(feature_groups=groups).fit(X.to_numpy(), y)
+        one = seconds(partial(model.predict_p, X.to_numpy()[:1] + 0.01), 15)
+        print(f"  one case from {count} patients: {one / 0.01:.2f} times 10 ms")
+    command("train", "table.csv", "-o", "model")
+    ours = min(command("predict", "model", "new.csv") for _ in range(2))
+    ratio("50 cases from 1000, to a forest", ours, min(python("-c", FOREST) for _ in range(2)))
+    for count in (1000, 20000):
+        simulate("table.csv", count)
+        reporting = command("evaluate", "table.csv", "--report", "study.html")
+        ratio(
+            f"evaluate --report, {count} rows, to plain",
+            reporting,
+            command("evaluate", "table.csv"),
+        )
+    if not BREAST_SCANS.is_file():
+        print("  case pages skipped: the real scans are not beside this checkout")
+        return
+    command("extract", BREAST_SCANS, "-o", "table.csv")
+    command("train", "table.csv", "-o", "model")
+    pages = "predict", "model", BREAST_SCANS, "--report", "pages"
+    ratio("case pages of 252 scans, to one core", command(*pages), command(*pages, "--jobs", 1))
+
+
+def growth():
+    small = next((int(word) for word in sys.argv if word.isdecimal()), 300)
+    print(f"Commands on {small} rows of all features, and on ten times as many")
+    lines = [
+        "evaluate table.csv",
+        "evaluate table.csv --report study.html",
+        "evaluate table.csv --horizon 36",
+        "evaluate table.csv --hold-out site",
+        "train table.csv -o model",
+        "describe model",
+        "predict model new.csv",
+        "validate model new.csv",
+        "calibrate model new.csv -o local",
+    ]
+    costs = {line: [] for line in lines}
+    for count in (small, 10 * small):
+        simulate("table.csv", count)
+        simulate("new.csv", count // 2, seed=1)
+        for line in lines:
+            costs[line].append(command(*line.split()))
+    for line, (few, many) in costs.items():
+        times = (f"{b / a:.1f}" for a, b in zip(few[:3], many[:3], strict=True))
+        print(f"  {line}: time x {{}}, processor x {{}}, memory x {{}}".format(*times))
+        print(f"    {few}\n    {many}")
 
 
 def plaques():
@@ -134,41 +242,7 @@ def studies():
         print(f"  {name}, one core: {seconds(work) / len(paths) * 1e3:.1f} ms a case")
 
 
-def tables():
-    print("Commands and estimators on tables of all 654 features")
-    original, random = plaquecp.extract(SAMPLES), np.random.default_rng(0)
-    features = list(original)[len(LEADING) :]
-    for count in (50, 250, 1000, 20000):
-        table = original.sample(count, replace=True, random_state=0).reset_index(drop=True)
-        table["id"] = table["patient"] = table["image"] = [f"case{n}" for n in range(count)]
-        spread = original[features].std().to_numpy()
-        table[features] += random.normal(size=(count, len(features))) * spread
-        table.to_csv("table.csv", index=False)
-        table[:1].assign(sf_mean=50.5).to_csv("new.csv", index=False)
-        show(f"evaluate, {count} rows", "evaluate", "table.csv")
-        show("  with --report", "evaluate", "table.csv", "--report", "study.html")
-        show("train", "train", "table.csv", "-o", "model")
-        show("predict one case", "predict", "model", "new.csv")
-        table[:50].assign(sf_mean=50.5).to_csv("new.csv", index=False)
-        show("predict 50 cases", "predict", "model", "new.csv")
-        if count > 1000:
-            show("predict them all", "predict", "model", "table.csv")
-        show("agreement", "agreement", "table.csv", "table.csv")
-        X, y = table[features], (table["label"] == "symptomatic").to_numpy(int)
-        model = plaquecp.ConformalClassifier().fit(X, y)
-        partly = np.where(np.arange(count) % 2, y, -1)
-        for name, work in [
-            ("leave_one_out()", model.leave_one_out),
-            ("predict_p(), one case", partial(model.predict_p, X[:1] + 0.01)),
-            (
-                "SemiSupervisedSVM.fit()",
-                partial(plaquecp.SemiSupervisedSVM().fit, X / X.std().clip(1e-9), partly),
-            ),
-        ]:
-            print(f"  {name:28} {seconds(work, 1):8.3f} s")
-
-
-for part in (plaques, formats, studies, tables):
-    if part.__name__ in sys.argv or len(sys.argv) == 1:
-        with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-            part()
+named = [part for part in (targets, growth, plaques, formats, studies) if part.__name__ in sys.argv]
+for part in named or (targets, growth):
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        part()
