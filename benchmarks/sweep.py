@@ -59,11 +59,13 @@ class Cost(NamedTuple):
         return f"{text}, worker {self.worker:.0f} MB" if self.worker else text
 
 
-def python(*arguments):
+def python(*arguments, cwd=None):
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     environment = ENVIRONMENT | {"PYTHONPATH": str(ROOT.resolve())}
     start, used, peaks = time.perf_counter(), sum(os.times()[2:4]), {}
-    process = psutil.Popen([sys.executable, *map(str, arguments)], env=environment, **quiet)
+    process = psutil.Popen(
+        [sys.executable, *map(str, arguments)], env=environment, cwd=cwd, **quiet
+    )
     while process.poll() is None:
         with suppress(psutil.Error):
             for one in (process, *process.children()):
@@ -75,8 +77,8 @@ def python(*arguments):
     return Cost(*times, peaks.pop(process.pid, 0), max(peaks.values(), default=0))
 
 
-def command(*arguments):
-    return python("-m", "plaquecp", *arguments)
+def command(*arguments, cwd=None):
+    return python("-m", "plaquecp", *arguments, cwd=cwd)
 
 
 def show(what, *arguments):
@@ -152,16 +154,18 @@ def growth():
         "validate model new.csv",
         "calibrate model new.csv -o local",
     ]
-    costs = {line: [] for line in lines}
-    for count in (small, 10 * small):
-        simulate("table.csv", count)
-        simulate("new.csv", count // 2, seed=1)
-        for line in lines:
-            costs[line].append(command(*line.split()))
-    for line, (few, many) in costs.items():
-        times = (f"{b / a:.1f}" for a, b in zip(few[:3], many[:3], strict=True))
-        print(f"  {line}: time x {{}}, processor x {{}}, memory x {{}}".format(*times))
-        print(f"    {few}\n    {many}")
+    folders = str(small), str(10 * small)
+    for folder in folders:
+        Path(folder).mkdir()
+        simulate(f"{folder}/table.csv", int(folder))
+        simulate(f"{folder}/new.csv", int(folder) // 2, seed=1)
+    for line in lines:
+        few, many = (command(*line.split(), cwd=folder) for folder in folders)
+        print(
+            f"  {line}: time x {many.wall / few.wall:.1f}, "
+            f"processor x {many.processor / few.processor:.1f}, "
+            f"memory x {many.memory / few.memory:.1f}\n    {few}\n    {many}"
+        )
 
 
 def plaques():
