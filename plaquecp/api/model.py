@@ -6,6 +6,7 @@ from hashlib import file_digest
 from pathlib import Path
 from typing import Any
 
+from numpy import ndarray
 from pandas import DataFrame
 
 from plaquecp.api.command import command_line
@@ -208,7 +209,7 @@ class Model(Shown):
             command = command_line("validate", [self.path or "MODEL", *sources], options | design)
             asked: dict[str, Any] = {"characteristics": items(characteristics), "command": command}
             model = self.trained.at(given)
-            cohort = self._cohort(
+            cohort, p = self._cohort(
                 cases, options, Path(predictions) if predictions else None, **asked
             )
             compared = comparators(cohort, items(compare))
@@ -216,7 +217,7 @@ class Model(Shown):
             if model.horizon:
                 result = RiskResult(validate_risks(model, cohort, compared))
             else:
-                result = Result(validate(model, cohort, weighted=bool(given)), compared)
+                result = Result(validate(model, cohort, bool(given), p), compared)
             deliver(result)
         return result
 
@@ -252,15 +253,14 @@ class Model(Shown):
         """
 
         output = checked_output(output, "model", _inputs(cases, options.get("labels")))
-        earlier = self.trained.at(class_prevalence(options.get("prevalence")))
-        cores = on_cores(options.get("jobs"), options.get("scheduler"))
-        cohort = self._cohort(cases, options, output, with_seen=True)
-        model = Model(calibrated(earlier, cohort))
-        log.info("%s", spelled("\n".join(cohort_lines(cohort, earlier.method))))
-        tell(local_lines(model.trained))
+        with on_cores(options.get("jobs"), options.get("scheduler")):
+            earlier = self.trained.at(class_prevalence(options.get("prevalence")))
+            cohort, _ = self._cohort(cases, options, output, with_seen=True)
+            model = Model(calibrated(earlier, cohort))
+            log.info("%s", spelled("\n".join(cohort_lines(cohort, earlier.method))))
+            tell(local_lines(model.trained))
         if output:
-            with cores:
-                model.save(output)
+            model.save(output)
             log.info("Wrote %s. It holds the training features.", spelled(str(output)))
         return model
 
@@ -323,8 +323,8 @@ class Model(Shown):
         output: Path | None,
         with_seen: bool = False,
         **asked: Any,
-    ) -> Cohort:
-        """Labeled cases from elsewhere, read as `predict` reads them."""
+    ) -> tuple[Cohort, ndarray | None]:
+        """Labeled cases from elsewhere, read as `predict` reads them; and maybe their p-values."""
 
         scans = ScanOptions.taken_from(options)
         request = replace(label_options(options), **asked)
@@ -333,11 +333,11 @@ class Model(Shown):
             cases = with_listed_columns(cases, [*role_columns(named), *request.characteristics])
         table = new_cases(self.trained, cases, request.labels, scans, output)
         cohort = self.trained.cohort(table, request, with_seen)
-        check_follow_up(cohort, self.trained)
+        p = check_follow_up(cohort, self.trained)
         if self.trained.simulated:
             tell([SIMULATED])
         tell(cohort_notes(cohort))
-        return replace(cohort, request=request)
+        return replace(cohort, request=request), p
 
 
 def _inputs(cases: "TableSource | Sources", sheet: "TableSource | None") -> list[object]:

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
+from numpy import ndarray
 from pandas import DataFrame
 
 from plaquecp.api.command import arguments, command_line
@@ -115,13 +116,13 @@ def evaluate(
         on_cores(jobs, scheduler),
         study_outputs(inputs, predictions, table_one, report) as deliver,
     ):
-        cohort = _cohort(table, request)
+        cohort, p = _cohort(table, request, method)
         result: Result | RiskResult | PaperResult
         if protocol == "paper":
             result = PaperResult(paper_tables(cohort))
         else:
             compared = comparators(cohort, items(compare), partial(_widened, table, request))
-            result = _held_out(cohort, method, hold_out, compared)
+            result = _held_out(cohort, method, hold_out, compared, p)
         deliver(result)
     return result
 
@@ -148,7 +149,7 @@ def train(
     output : path, optional
         Also save the model to this file.
     jobs : int, optional
-        The cores to use for the held-out answers that the file keeps. By default, all.
+        The cores to use for long work. By default, all.
 
     Returns
     -------
@@ -163,26 +164,28 @@ def train(
     request, given = study_options(**options)
     method = Method(**given)
     output = checked_output(output, "model", [table, request.labels, request.stable])
-    cohort, cores = _cohort(table, request), on_cores(jobs)
-    if by_site and cohort.horizon:
-        raise InputError("--by-site takes no --horizon. Give each site `plaquecp calibrate`.")
-    if by_site and "site" in request.columns:
-        cohort = replace(cohort, columns={**cohort.columns, "site": request.columns["site"]})
-    model = Model(TrainedModel.train(cohort, method, by_site))
-    tell(site_lines(model.trained, cohort))
-    lines = [*text.cohort_lines(cohort, method), *text.method_lines(model.trained)]
-    if cohort.horizon:
-        warnings = text.circumstance_lines([c for c in hazards.circumstances(cohort) if c.suspect])
-    else:
-        tell(model.trained.classifier.notes_)
-        warnings = text.confounder_lines([c for c in confounders.check(cohort) if c.suspect])
-    log.info("%s", spelled("\n".join(lines)))
-    for warning in warnings:
-        log.warning("%s", spelled(warning))
-    if output:
-        with cores:
+    with on_cores(jobs):
+        cohort, p = _cohort(table, request, method)
+        if by_site and cohort.horizon:
+            raise InputError("--by-site takes no --horizon. Give each site `plaquecp calibrate`.")
+        if by_site and "site" in request.columns:
+            cohort = replace(cohort, columns={**cohort.columns, "site": request.columns["site"]})
+        model = Model(TrainedModel.train(cohort, method, by_site, p))
+        tell(site_lines(model.trained, cohort))
+        lines = [*text.cohort_lines(cohort, method), *text.method_lines(model.trained)]
+        if cohort.horizon:
+            warnings = text.circumstance_lines(
+                [c for c in hazards.circumstances(cohort) if c.suspect]
+            )
+        else:
+            tell(model.trained.classifier.notes_)
+            warnings = text.confounder_lines([c for c in confounders.check(cohort) if c.suspect])
+        log.info("%s", spelled("\n".join(lines)))
+        for warning in warnings:
+            log.warning("%s", spelled(warning))
+        if output:
             model.save(output)
-        log.info("Wrote %s. It holds the training features.", spelled(str(output)))
+            log.info("Wrote %s. It holds the training features.", spelled(str(output)))
     return model
 
 
@@ -236,7 +239,11 @@ def agreement(
 
 
 def _held_out(
-    cohort: Cohort, method: Method, column: str | None, compared: dict[str, Cohort]
+    cohort: Cohort,
+    method: Method,
+    column: str | None,
+    compared: dict[str, Cohort],
+    p: ndarray | None,
 ) -> Result | RiskResult:
     if cohort.horizon and column:
         return RiskResult(hold_out_risks(cohort, column, compared))
@@ -244,7 +251,7 @@ def _held_out(
         return RiskResult(evaluate_risks(cohort, compared))
     if column:
         return Result(external.hold_out(cohort, method, column), compared)
-    return Result(evaluate_cohort(cohort, method), compared)
+    return Result(evaluate_cohort(cohort, method, p), compared)
 
 
 def _widened(table: TableSource, request: Request, columns: list[str]) -> Cohort:
@@ -262,12 +269,13 @@ def _with_named_columns(table: TableSource, request: Request) -> TableSource:
     return with_listed_columns(table, filter(None, wanted))
 
 
-def _cohort(table: TableSource, request: Request) -> Cohort:
+def _cohort(table: TableSource, request: Request, method: Method) -> tuple[Cohort, ndarray | None]:
+    """Also the held-out p-values of `method`, if the check of follow-up has worked them out."""
     own, table = table, _with_named_columns(table, request)
     if isinstance(own, DataFrame) and isinstance(table, DataFrame) and table.shape != own.shape:
         sheet = arguments({"labels": own.attrs[CASE_LIST]})
         request = replace(request, command=f"{request.command} {sheet}")
     cohort = read_cohort(table, request)
-    check_follow_up(cohort)
+    p = check_follow_up(cohort)
     tell(text.cohort_notes(cohort))
-    return replace(cohort, request=request)
+    return replace(cohort, request=request), p if method == Method() else None

@@ -99,14 +99,19 @@ def truth_of(cohort: Cohort, cross_validated: bool = True) -> Truth:
     return Truth(cohort.classes, cohort.positive, *cases, cross_validated)
 
 
-def evaluate(cohort: Cohort, method: Method | None = None) -> Evaluation:
-    """Predict each labeled exam with its whole patient held out, and sum the results up."""
+def evaluate(
+    cohort: Cohort, method: Method | None = None, p: np.ndarray | None = None
+) -> Evaluation:
+    """Predict each labeled exam with its whole patient held out, and sum the results up.
+
+    `p` is their p-values, if those are known already.
+    """
     method = method or Method()
     training, truth = method.training(cohort), truth_of(cohort)
     given = method.shares(training) if method.prevalence else None
     classifier = method.fit(training)
     each = firsts(training.exams)
-    p, notes = classifier.leave_one_out()[each], list(classifier.notes_)
+    p, notes = classifier.leave_one_out()[each] if p is None else p, list(classifier.notes_)
     scores, supervised, foresight = np.full(len(cohort.exams), np.nan), None, None
     if method.semi_supervised:
         alone = replace(training, pool=training.pool[:0])

@@ -75,13 +75,17 @@ class External:
         return _predictions(cohort, folds)
 
 
-def validate(model: TrainedModel, cohort: Cohort, weighted: bool = False) -> Evaluation:
+def validate(
+    model: TrainedModel, cohort: Cohort, weighted: bool = False, p: np.ndarray | None = None
+) -> Evaluation:
     """Predict a cohort from `TrainedModel.cohort` with that model.
 
-    If `weighted`, its cases count as if they had the model's prevalence.
+    If `weighted`, its cases count as if they had the model's prevalence. `p` is the model's
+    p-values for them, if those are known already.
     """
     folds = [Fold(cohort.source, *each) for each in model.serving(cohort.sites)]
-    return _evaluation(cohort, folds, model.prevalence if weighted else None, fixed=model)
+    p = p if model.sites is None else None  # A site's own model gives others.
+    return _evaluation(cohort, folds, model.prevalence if weighted else None, fixed=model, known=p)
 
 
 def site_folds(cohort: Cohort, column: str) -> dict[str, tuple[np.ndarray, np.ndarray]]:
@@ -117,13 +121,16 @@ def _site_models(cohort: Cohort, method: Method, column: str) -> list[Fold]:
     return folds
 
 
-def _predictions(cohort: Cohort, folds: list[Fold]) -> tuple[np.ndarray, Probabilities]:
+def _predictions(
+    cohort: Cohort, folds: list[Fold], known: np.ndarray | None = None
+) -> tuple[np.ndarray, Probabilities]:
     """The p-values and the probabilities, with a row for each labeled exam."""
     p = np.empty((cohort.labeled.sum(), len(cohort.classes)))
     tables = np.empty((3, *p.shape))
     for fold in folds:
         own, rows = fold.exams[cohort.labeled], (fold.exams & cohort.labeled)[cohort.owners]
-        p[own] = fold.model.p_values(cohort.values[rows], cohort.owners[rows])
+        asked = cohort.values[rows], cohort.owners[rows]
+        p[own] = fold.model.p_values(*asked) if known is None else known[own]
         tables[:, own] = fold.model.probabilities(p[own])
     return p, Probabilities(*tables)
 
@@ -134,9 +141,10 @@ def _evaluation(
     prevalence: np.ndarray | None,
     column: str = "",
     fixed: TrainedModel | None = None,
+    known: np.ndarray | None = None,
 ) -> Evaluation:
     method, truth = folds[0].model.method, truth_of(cohort, cross_validated=bool(column))
-    p, probabilities = _predictions(cohort, folds)
+    p, probabilities = _predictions(cohort, folds, known)
     if fixed:
         parts = [training_part(fixed), _part("this cohort", cohort, cohort.labeled, p, method)]
     else:

@@ -25,14 +25,17 @@ _COPY, _FEWEST_TIMES = 0.95, 15
 """A rank correlation that no measurement reaches with the follow-up, among so many times."""
 
 
-def check_follow_up(cohort: Cohort, model: TrainedModel | None = None) -> None:
-    """Refuse labels that the model, by default one of the cohort, tells by length of follow-up."""
+def check_follow_up(cohort: Cohort, model: TrainedModel | None = None) -> np.ndarray | None:
+    """Refuse labels that the model, by default one of the cohort, tells by length of follow-up.
+
+    Where that takes the p-values of the labeled exams, it gives them for use again.
+    """
     if not (follow_up := cohort.follow_up):
-        return
+        return None
     if model is None:
         _refuse_copies(cohort, follow_up)
     if follow_up.horizon:
-        return
+        return None
     spans, place = follow_up.times, cohort.classes.index(follow_up.event_free)
     kept, known = cohort.labels == place, ~np.isnan(spans)
     events = cohort.labeled & ~kept
@@ -41,8 +44,9 @@ def check_follow_up(cohort: Cohort, model: TrainedModel | None = None) -> None:
     short = follow_up.set_aside & cohort.baseline & dated
     free = (kept | short) & known
     if not (events.any() and (kept & known).any() and np.ptp(spans[free])):
-        return
-    scores = _scores(cohort, model, short & known, place)
+        return None
+    p_values = _p_values(cohort, model, short & known)
+    scores = -leads(p_values)[:, place]
     # Under one hazard for all, each event-free case stands for so many like it with an event.
     hazard = events.sum() / spans[free | (events & known)].sum()
     odds = np.expm1(np.minimum(hazard * spans[free], 3))
@@ -61,6 +65,7 @@ def check_follow_up(cohort: Cohort, model: TrainedModel | None = None) -> None:
             f"--horizon T for the risk by time T, in the unit of {column}; that allows for it. If "
             "the labels were known at the scan, add --follow-up-column none."
         )
+    return p_values[cohort.labeled]
 
 
 def _refuse_copies(cohort: Cohort, follow_up: FollowUp) -> None:
@@ -79,10 +84,8 @@ def _refuse_copies(cohort: Cohort, follow_up: FollowUp) -> None:
         )
 
 
-def _scores(
-    cohort: Cohort, model: TrainedModel | None, unlabeled: np.ndarray, event_free: int
-) -> np.ndarray:
-    """How unlike the event-free class each exam is, by a model that did not see its label."""
+def _p_values(cohort: Cohort, model: TrainedModel | None, unlabeled: np.ndarray) -> np.ndarray:
+    """Of each exam, by a model that did not see its label."""
     p, asked = np.full((len(cohort.exams), len(cohort.classes)), np.nan), unlabeled | cohort.labeled
     if model is None:
         training, asked = Method().training(cohort), unlabeled
@@ -92,4 +95,4 @@ def _scores(
         p[asked] = (model or TrainedModel.train(cohort)).p_values(
             cohort.values[rows], cohort.owners[rows]
         )
-    return -leads(p)[:, event_free]
+    return p

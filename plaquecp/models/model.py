@@ -66,9 +66,16 @@ class TrainedModel:
 
     @classmethod
     def train(
-        cls, cohort: Cohort, method: Method | None = None, by_site: bool = False
+        cls,
+        cohort: Cohort,
+        method: Method | None = None,
+        by_site: bool = False,
+        p: np.ndarray | None = None,
     ) -> "TrainedModel":
-        """Keep a cohort's numbers, in an order that says nothing about its ids."""
+        """Keep a cohort's numbers, in an order that says nothing about its ids.
+
+        `p` is the held-out p-values of its labeled exams, if those are known already.
+        """
         method = method or Method()
         training = method.training(cohort)
         # Pictures of an exam stay together, and exams and patients are numbered as they come.
@@ -89,6 +96,9 @@ class TrainedModel:
         if by_site:
             cohort.site_names("--by-site")
             model = replace(model, sites=cohort.sites[cohort.owners][rows])
+        if p is not None:
+            exams = cohort.owners[rows[firsts(training.exams)]]
+            vars(model)["held_out"] = p[np.cumsum(cohort.labeled)[exams] - 1]
         if not (cohort.horizon and (follow_up := cohort.follow_up)):
             return model
         outcome = {"label": follow_up.label_column, "follow-up": follow_up.column}

@@ -21,7 +21,7 @@ from plaquecp.pipeline.cluster import cluster_pool
 from plaquecp.pipeline.workers import Pool, local_pool
 from plaquecp.spreading import spread
 
-SECONDS_PER_WORKER = 2.0
+SECONDS_PER_WORKER = 1.5
 """Of work that is left. Less does not repay starting one."""
 _TASK_SECONDS = 0.3
 _POLL_SECONDS = 0.1

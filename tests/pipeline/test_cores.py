@@ -123,6 +123,26 @@ def test_an_evaluation_is_the_same_from_a_worker(options, monkeypatch):
     assert set(used) == {3}
 
 
+def test_the_check_of_follow_up_does_not_double_the_work(monkeypatch):
+    table = plaquecp.extract("sample_images/", families="sf", jobs=1)
+    table.loc[[3, 17], "label"] = None
+    table["follow_up"] = np.random.default_rng(0).uniform(1, 60, len(table))
+    calls = []
+
+    def counted(work, items, *_):
+        calls.append(len(items))
+        return map(work, items)
+
+    monkeypatch.setattr(api_cores, "shared", counted)
+    found = []
+    for options in ({"follow_up_column": "none"}, {}):
+        model = plaquecp.train(table[:40], **options)
+        results = plaquecp.evaluate(table, **options), model.validate(table[40:], **options)
+        found.append([model.trained.held_out, *(result.details.p for result in results)])
+    np.testing.assert_equal(*found)
+    assert calls == [20, 20]
+
+
 def test_a_wrong_number_of_jobs_is_refused_before_the_work():
     with pytest.raises(InputError, match="at least 1, not 0"):
         plaquecp.evaluate("absent.csv", jobs=0)
