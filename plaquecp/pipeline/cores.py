@@ -23,7 +23,7 @@ from plaquecp.spreading import spread
 
 SECONDS_PER_WORKER = 1.5
 """Of work that is left. Less does not repay starting one."""
-_TASK_SECONDS = 0.3
+_TASK_SECONDS = 0.1
 _POLL_SECONDS = 0.1
 
 
@@ -86,13 +86,13 @@ class _Run:
     def _assist(self, pickled: bytes, cluster: Pool | None) -> None:
         """Feed one worker. Its first task is empty, so that no item waits for its start."""
         task: list[int] = []
-        size = max(int(_TASK_SECONDS / self._pace()), 1)
         try:
             with ExitStack() as stack:
                 pool = cluster or stack.enter_context(local_pool(1))
-                while True:
+                while not self.ended.is_set():
                     future = pool.submit(_work_on, pickled, [self._items[i] for i in task])
                     results = self._awaited(future)
+                    size = max(int(_TASK_SECONDS / self._pace()), 1)
                     with self._changed:
                         self._results.update(zip(task, results, strict=True))
                         self._changed.notify()

@@ -70,6 +70,19 @@ def test_an_error_in_a_worker_is_raised_here(tmp_path, caplog, importable):
     assert not caplog.text
 
 
+def marked(parent, folder, item):
+    (folder / str(item)).touch()
+    who(parent, folder / "sign", item)
+    if os.getpid() == parent:
+        raise KeyboardInterrupt
+
+
+def test_an_interruption_stops_the_workers(tmp_path, importable):
+    with pytest.raises(KeyboardInterrupt):
+        list(cores.shared(partial(marked, os.getpid(), tmp_path), range(20_000), 2))
+    assert not (tmp_path / "19999").exists()
+
+
 def test_short_work_starts_no_worker(monkeypatch):
     started = []
     monkeypatch.setattr(cores, "local_pool", started.append)
