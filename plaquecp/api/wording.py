@@ -1,14 +1,19 @@
 """An answer in words, which are the same in the outlining panel, the index and the case page."""
 
+from __future__ import annotations
+
 import math
 import re
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from plaquecp.api.measures import feature_words
-from plaquecp.cohort.follow_up import Horizon
 from plaquecp.cohort.names import listed
-from plaquecp.models.answers import Answer
-from plaquecp.models.model import TrainedModel
+
+if TYPE_CHECKING:  # The contact sheet uses these words too, and needs no model.
+    from plaquecp.cohort.follow_up import Horizon
+    from plaquecp.models.answers import Answer
+    from plaquecp.models.model import TrainedModel
 
 SIMULATED = "The model was trained on simulated scans."
 

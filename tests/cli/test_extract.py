@@ -123,6 +123,11 @@ def test_help_loads_no_numerical_library():
     assert not loaded("--help") & {"numpy", "numba", "cv2", "pandas", "PIL"}
 
 
+def test_review_loads_no_model(samples, tmp_path):
+    modules = loaded("review", samples / "simulated_01.png", "-o", tmp_path / "review.html")
+    assert not modules & {"pandas", "sklearn"}
+
+
 def test_extract_loads_only_what_it_needs(samples):
     loaded("extract", samples / "simulated_01.png")  # Compiling loads more.
     modules = loaded("extract", samples, "--jobs", "1")
