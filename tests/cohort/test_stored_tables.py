@@ -1,17 +1,21 @@
 import csv
 from pathlib import Path
 
+import pytest
+
 from plaquecp.cohort.reading import read_cohort
 from plaquecp.cohort.recipe import Recipe
 
-VERSION_1 = Path(__file__).parents[1] / "stored" / "simulated-v1.csv"
+STORED = Path(__file__).parents[1] / "stored"
 
 
-def test_a_version_1_table_still_opens_whole():
-    rows = list(csv.DictReader(VERSION_1.read_text().splitlines()))
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_table_of_each_version_opens_whole(version):
+    path = STORED / f"simulated-v{version}.csv"
+    rows = list(csv.DictReader(path.read_text().splitlines()))
     features = [name for name in rows[0] if name.startswith("sf_")]
-    cohort = read_cohort(VERSION_1)
-    assert cohort.recipe == Recipe(normalized=True, scaled=True, table_version=1)
+    cohort = read_cohort(path)
+    assert cohort.recipe == Recipe(normalized=True, scaled=True, table_version=version)
     assert list(cohort.predictors.features) == features
     assert {
         exam.ids[0]: (exam.label, values.tolist())

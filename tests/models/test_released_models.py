@@ -1,6 +1,6 @@
-"""A snapshot, not an oracle: release 0.2.0 saved these models and gave these answers.
+"""Snapshots, not oracles: each release saved these simulated models and gave these answers.
 
-It guards compatibility only. Whether the answers are right is tested in `tests/conformal`.
+They guard compatibility only. Whether the answers are right is tested in `tests/conformal`.
 """
 
 from pathlib import Path
@@ -10,14 +10,15 @@ import pytest
 
 import plaquecp
 
-SNAPSHOT = Path(__file__).parents[1] / "stored" / "release-0.2.0"
-ANSWERS = pd.read_csv(SNAPSHOT / "answers.csv")
+MODELS = sorted((Path(__file__).parents[1] / "stored").glob("release-*/*.model"))
 
 
-@pytest.mark.parametrize("name", ANSWERS.model.unique())
-def test_a_released_model_keeps_its_answers(name):
-    then = ANSWERS[ANSWERS.model == name].drop(columns="model").dropna(axis=1)
-    now = plaquecp.load_model(SNAPSHOT / f"{name}.model").predict(SNAPSHOT / "new-cases.csv")
-    assert len(then.columns) >= 4
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_released_model_keeps_its_answers(path):
+    answers = pd.read_csv(path.with_name("answers.csv"))
+    then = answers[answers.model == path.stem].drop(columns="model").dropna(axis=1)
+    now = plaquecp.load_model(path).predict(path.with_name("new-cases.csv"))
+    assert len(then) == 12
+    assert {"p_symptomatic", "risk"} & set(then)
     for column in then:
         assert list(now[column]) == pytest.approx(list(then[column]), abs=1e-6)
