@@ -169,7 +169,7 @@ def growth():
 
 
 def plaques():
-    print("measure(), all families: as it is, resampled from 14 px/mm, and decoding it as PNG")
+    print("measure(), default families: as it is, resampled from 14 px/mm, and decoding it as PNG")
     for width, height in [(12, 8), (100, 40), (300, 80), (1000, 300), (1000, 1000)]:
         image, mask = phantom(width, height)
         Image.fromarray(image).save("plaque.png")
