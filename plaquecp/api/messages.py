@@ -24,6 +24,7 @@ in_command = ContextVar("in_command", default=False)
 _FLAG = re.compile(
     r"(?<![^\s(`])--([a-z]+(?:-[a-z]+)*)(?:[ =](s3vm|paper|whole|nonzero)\b|=| (?='))?"
 )
+_SWITCHES = ("by-site", "normalized", "pooled", "resume", "same-source", "uncertain")
 
 
 def spelled(text: str) -> str:
@@ -31,6 +32,8 @@ def spelled(text: str) -> str:
 
     >>> spelled("Add --label-column, or use --method s3vm.")
     "Add label_column=, or use method='s3vm'."
+    >>> spelled("Add --same-source.")
+    'Add same_source=True.'
     """
     if not in_command.get():
         text = _FLAG.sub(_keyword, text.replace(" -o FILE", " --output"))
@@ -38,7 +41,8 @@ def spelled(text: str) -> str:
 
 
 def _keyword(flag: re.Match[str]) -> str:
-    return f"{flag[1].replace('-', '_')}={repr(flag[2]) if flag[2] else ''}"
+    value = True if flag[1] in _SWITCHES else flag[2]
+    return f"{flag[1].replace('-', '_')}={repr(value) if value else ''}"
 
 
 @contextmanager

@@ -18,7 +18,7 @@ def command(
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The file to write.")],
     **options: Any,
 ) -> None:
-    """Make a model whose guarantee holds at another site, from some of its labeled cases."""
+    """Restore the guarantee at another site, from its own cases."""
     from plaquecp.api.model import load_model
     from plaquecp.api.outputs import checked_output
 

@@ -17,7 +17,7 @@ def command(
         Path | None, Option(metavar="FILE.html", help="Write the card as a page.")
     ] = None,
 ) -> None:
-    """Print a model's card: its cohort, predictors, performance and limits. It names no patient."""
+    """Print a model's card, which holds no patient's values."""
     from plaquecp.api.model import load_model
 
     show(load_model(model_file).describe(report=report), json)

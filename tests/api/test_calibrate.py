@@ -108,5 +108,5 @@ def test_training_by_site_is_calibrating_for_each(model, tmp_path):
 
 
 def test_training_by_site_needs_sites():
-    with pytest.raises(InputError, match="by_site= needs a value for every labeled case"):
+    with pytest.raises(InputError, match="by_site=True needs a value for every labeled case"):
         plaquecp.train(foreign(), by_site=True)
