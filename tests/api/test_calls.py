@@ -15,7 +15,7 @@ from tests.tables import foreign, ours
 
 
 def printed(*arguments):
-    return pd.read_csv(io.StringIO(invoke(*arguments).stdout), engine="python")
+    return pd.read_csv(io.BytesIO(invoke(*arguments).stdout_bytes), engine="pyarrow")
 
 
 def assert_same(frame, table):
@@ -58,7 +58,7 @@ def test_evaluate_gives_the_commands_numbers(table, saved, samples, tmp_path):
     command = json.loads(invoke(*line, "--json", "--predictions", tmp_path / "held.csv").stdout)
     assert json.loads(result.json())["metrics"] == command["metrics"]
     assert result.metrics.auc.value == command["metrics"]["auc"]["value"]
-    assert_same(result.predictions, pd.read_csv(tmp_path / "held.csv", engine="python"))
+    assert_same(result.predictions, pd.read_csv(tmp_path / "held.csv", engine="pyarrow"))
 
 
 def test_a_model_gives_the_commands_answers_from_tables_and_scans(table, saved, samples, tmp_path):
