@@ -33,6 +33,10 @@ STATE = """async () => {
     const { work, selected, tool } = (await import(new URL("state.js", first))).state;
     return { work, selected, tool };
 }"""
+FLUSHED = """async () => {
+    window.first ??= location.href;
+    await (await import(new URL("saver.js", first))).flush();
+}"""
 SETTLED = """() => Boolean(document.querySelector("#name:not(:empty)") && document.querySelector(
     "#saved[data-state=failed], aside:has(#results[aria-busy=false]) #saved"
 ))"""
@@ -92,6 +96,10 @@ class Tab:
     def settle(self):
         """Wait until a scan is open, the work is saved or has failed to be, and is measured."""
         self.page.wait_for_function(SETTLED, polling=5)
+
+    def flush(self):
+        """Wait for a save that is under way, which "Not saved" hides."""
+        self.page.evaluate(FLUSHED)
 
     def reload(self):
         self.page.reload()

@@ -99,6 +99,7 @@ def test_a_scale_that_cannot_be_saved_says_so_and_holds_the_scan(two_scans, fold
     for text in ("2000", "0,05", "1.234,5", "14 mm"):
         tab.page.locator("#px_per_mm").select_text()
         tab.page.keyboard.type(text)
+        tab.flush()
         tab.press("Enter", "PageDown")
         expect(tab.page.locator("#mistyped")).to_be_visible()
         assert (tab.text("#saved"), tab.text("#name")) == ("Not saved", "a")
