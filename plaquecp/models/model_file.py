@@ -29,7 +29,7 @@ _MAX_DESCRIPTION_BYTES = 16 * 2**20
 _NUMBER = "<f8"
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, OverflowError),
-    *(ValueError, LookupError, TypeError),
+    *(ValueError, LookupError, TypeError, msgspec.DecodeError),
 )
 _GROUPS_BEFORE_3 = ("texture", "spectra", "shape", "clinical")
 

@@ -37,7 +37,7 @@ def find_marks(levels: np.ndarray, inside: np.ndarray, lossy: bool = False) -> n
     bar = each + np.maximum(_LEAST_FALL / 2, 0.4 * (ink - each))
     strokes = levels > cv2.LUT(ground, np.minimum(bar, 255).astype(np.uint8))
     strokes &= spread(kinds > 0, 8)  # But not far along a bright wall that it touches.
-    crossings = spread(seeds, 4) & (levels >= ink - 2) & (levels <= ink + 2)
+    crossings = spread(seeds, 4) & (np.abs(levels.astype(np.int16) - ink) <= 2)
     pieces = ((seeds | strokes | crossings) & inside).view(np.uint8)
     for x, y in cv2.findNonZero(seeds.view(np.uint8)).reshape(-1, 2).astype(int).tolist():
         if pieces[y, x] == 1:
