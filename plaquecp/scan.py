@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import cv2
 import numpy as np
 
 Box = tuple[slice, slice]
@@ -22,14 +23,12 @@ class Region:
     @classmethod
     def of(cls, mask: np.ndarray, top: int = 0, left: int = 0) -> "Region | None":
         """Crop a boolean `mask` whose corner is at (`top`, `left`). None if it is empty."""
-        rows = np.flatnonzero(mask.any(axis=1))
-        if not rows.size:
+        x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
+        if not width:
             return None
-        band = mask[rows[0] : rows[-1] + 1]
-        columns = np.flatnonzero(band.any(axis=0))
         # Pillow stores True as 255; a comparison makes it 1, which byte arithmetic relies on.
-        cropped = np.not_equal(band[:, columns[0] : columns[-1] + 1].view(np.uint8), 0, order="C")
-        return cls(top + int(rows[0]), left + int(columns[0]), cropped)
+        cropped = np.not_equal(mask[y : y + height, x : x + width].view(np.uint8), 0, order="C")
+        return cls(top + y, left + x, cropped)
 
     @property
     def box(self) -> Box:

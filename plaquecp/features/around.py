@@ -27,60 +27,69 @@ def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
     except InputError as error:
         parts = dict.fromkeys(PARTS, Undefined(str(error)))
     values: dict[str, float] = {}
-    for name in PARTS:
-        values |= texture_of(name, parts[name], settings, halvings=1)
+    for name in PARTS:  # Each is let go when measured, so that the next reuses its memory.
+        values |= texture_of(name, parts.pop(name), settings, halvings=1)
     return values
 
 
 def _parts(scene: Surroundings, settings: Settings) -> dict[str, Plaque | Undefined]:
     inner, outer, half_rim, gap = (
-        mm * scene.px_per_mm + 1e-3  # Roots are not exact.
+        mm * scene.px_per_mm + 1e-3  # Products are not exact.
         for mm in (*settings.around_band_mm, settings.around_rim_mm, settings.clinical_lumen_gap_mm)
     )
+    outside = ~scene.outline
     cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
-    edge = scene.outline & ~cv2.erode(scene.outline.view(np.uint8), cross).view(bool)
-    reach = int(max(outer, half_rim))
-    distance = _distance_to(edge, reach)
-    band = ~scene.outline & (distance > inner) & (distance <= outer)
+    edge = scene.outline & cv2.dilate(outside.view(np.uint8), cross).view(bool)
+    surface = np.zeros_like(edge)
+    if scene.lumen is not None:
+        surface = edge & _within(_nearest(scene.lumen, scene.lumen, int(gap) + 1)[0], gap + 1)
+    squared, toward_lumen = _nearest(edge, surface, int(max(outer, half_rim)))
+    band = outside & ~_within(squared, inner) & _within(squared, outer)
     # The edge is the first pixel inside, so the rim is as wide inside as outside.
-    rim = (distance <= half_rim - 1) | (~scene.outline & (distance <= half_rim))
+    rim = _within(squared, half_rim - 1) | (outside & _within(squared, half_rim))
     parts = {"band": _view(scene, band), "rim": _view(scene, rim)}
     if scene.lumen is None:
         return parts | dict.fromkeys(("wall", "cap"), NO_LUMEN)
-    down, across = np.ogrid[-int(gap) - 1 : int(gap) + 2, -int(gap) - 1 : int(gap) + 2]
-    disc = (np.hypot(down, across) <= gap + 1).view(np.uint8)
-    surface = edge & cv2.dilate(scene.lumen.view(np.uint8), disc).view(bool)
     if not surface.any():
         return parts | dict.fromkeys(("wall", "cap"), LUMEN_APART)
-    toward_lumen = _distance_to(surface, reach) <= distance + 1e-3
     return parts | {
         "wall": _view(scene, band & ~toward_lumen & ~scene.lumen),
         "cap": _view(scene, rim & toward_lumen),
     }
 
 
-def _distance_to(pixels: np.ndarray, reach: int) -> np.ndarray:
-    """The distance up to `reach` + 1, where it stops. That is quicker than OpenCV's transform."""
+def _within(squared: np.ndarray, distance: float) -> np.ndarray:
+    return squared < (int(distance**2) + 1 if distance >= 0 else 0)
+
+
+def _nearest(pixels: np.ndarray, favored: np.ndarray, reach: int) -> tuple[np.ndarray, np.ndarray]:
+    """The squared distance to `pixels`, and whether one of the nearest is among those `favored`.
+
+    The distance stops at `reach` + 1, which is quicker than OpenCV's transform.
+    """
     height, width = pixels.shape
-    far = (reach + 1) ** 2
-    squared = np.full((height, width + reach), far, np.min_scalar_type(2 * far))
-    squared[:, :width][pixels] = 0
-    squares = np.arange(reach + 1, dtype=squared.dtype) ** 2
+    far = 2 * (reach + 1) ** 2  # Squares are doubled, and the last bit counts against a pixel.
+    costs = np.full((height + 2 * reach, width + reach), far, np.min_scalar_type(2 * far))
+    picture = costs[reach : reach + height, :width]
+    np.copyto(picture, ~favored, where=pixels)
+    squares = 2 * np.arange(reach + 1, dtype=costs.dtype) ** 2
     for step in (1, width + reach):
-        _spread_squares(squared.flatten(), step, squares, squared.ravel())
-    return np.sqrt(squared[:, :width], dtype=np.float32)
+        _spread_squares(costs.flatten(), step, squares, costs.ravel(), reach * (width + reach))
+    return picture >> 1, picture & 1 == 0
 
 
 @kernel
-def _spread_squares(source: np.ndarray, step: int, squares: np.ndarray, target: np.ndarray) -> None:
-    """Lower each of `target` to a value some steps away plus the square of their number."""
+def _spread_squares(
+    source: np.ndarray, step: int, squares: np.ndarray, target: np.ndarray, margin: int
+) -> None:
+    """Within its `margin`, lower `target` to a value some steps away plus their square."""
     narrow = target.dtype.type  # Narrow sums vectorize.
+    inner = target[margin : len(target) - margin]
     for steps in range(1, len(squares)):
-        square, ahead, later = squares[steps], source[steps * step :], target[steps * step :]
-        for at in range(len(ahead)):
-            target[at] = min(target[at], narrow(ahead[at] + square))
-        for at in range(len(later)):
-            later[at] = min(later[at], narrow(source[at] + square))
+        square = squares[steps]
+        behind, ahead = source[margin - steps * step :], source[margin + steps * step :]
+        for at in range(len(inner)):
+            inner[at] = min(inner[at], narrow(min(behind[at], ahead[at]) + square))
 
 
 def _view(scene: Surroundings, part: np.ndarray) -> Plaque | Undefined:

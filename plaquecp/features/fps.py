@@ -23,7 +23,9 @@ def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
     _center(pixels, plaque.mask, cv2.sumElems(pixels)[0] / area, padded)
     parts = cv2.dft(padded, padded, nonzeroRows=len(pixels)).ravel()
     starts, weights = _bins(rows, columns, settings.fps_ring_edges)
-    power = weights @ np.add.reduceat(np.square(parts, out=parts), starts) / (area * rows * columns)
+    sums = np.empty(len(starts) - 1)
+    _sum_squares(parts, starts, sums)
+    power = weights @ sums / (area * rows * columns)
     names = [f"ring_{ring + 1}" for ring in range(len(settings.fps_ring_edges) + 1)]
     return dict(zip(names + [f"wedge_{angle}" for angle in ANGLES], power.tolist(), strict=True))
 
@@ -35,13 +37,22 @@ def _center(pixels: np.ndarray, mask: np.ndarray, mean: float, padded: np.ndarra
             padded[row, column] = (pixels[row, column] - mean) * mask[row, column]
 
 
+@kernel
+def _sum_squares(parts: np.ndarray, starts: np.ndarray, sums: np.ndarray) -> None:
+    for stretch in range(len(sums)):
+        total = 0.0
+        for at in range(np.uint64(starts[stretch]), np.uint64(starts[stretch + 1])):
+            total += parts[at] * parts[at]
+        sums[stretch] = total
+
+
 @lru_cache(maxsize=32)
 def _bins(rows: int, columns: int, edges: tuple[float, ...]) -> tuple[np.ndarray, np.ndarray]:
     """Cut OpenCV's packed spectrum into stretches that lie in one ring and one wedge.
 
-    Returns where each starts, and its weight in each sum. A row holds a real and an imaginary part
-    for each frequency across, but one number for the first and the last. Those two columns hold
-    their parts in the same way downward.
+    Returns where each starts and the last ends, and its weight in each sum. A row holds a real and
+    an imaginary part for each frequency across, but one number for the first and the last. Those
+    two columns hold their parts in the same way downward.
     """
     across = np.fft.rfftfreq(columns)
     is_end = (across == 0) | (across == 0.5)
@@ -63,4 +74,5 @@ def _bins(rows: int, columns: int, edges: tuple[float, ...]) -> tuple[np.ndarray
     kind = np.concatenate(kinds)
     in_ring = kind // 10 == np.arange(1, len(edges) + 2)[:, None]
     in_wedge = kind // 2 % 5 == np.arange(1, 5)[:, None]
-    return np.concatenate(starts), np.vstack([in_ring, in_wedge]) * (1.0 + kind % 2)
+    weights = np.vstack([in_ring, in_wedge]) * (1.0 + kind % 2)
+    return np.concatenate([*starts, [rows * columns]]), weights

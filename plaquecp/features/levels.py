@@ -10,6 +10,7 @@ from plaquecp.features.memo import once_per_plaque
 from plaquecp.plaque import Plaque
 
 LEVELS = np.arange(256.0)
+SQUARES = LEVELS**2
 _LOGS = np.log(np.arange(1.0, 1025))
 """Of the counts from 1 that most cells of a histogram have."""
 
@@ -22,10 +23,19 @@ def histogram(plaque: Plaque) -> np.ndarray:
     return counts.ravel().astype(np.int64)
 
 
-@once_per_plaque
 def median(plaque: Plaque) -> float:
-    running = histogram(plaque).cumsum()
-    below, above = running.searchsorted([(running[-1] + 1) // 2, running[-1] // 2 + 1])
+    return _middle(histogram(plaque))
+
+
+@kernel
+def _middle(counts: np.ndarray) -> float:
+    total = running = below = above = 0
+    for count in counts:
+        total += count
+    for count in counts:
+        running += count
+        below += 2 * running < total
+        above += 2 * running <= total
     return (below + above) / 2
 
 

@@ -2,7 +2,7 @@
 
 import math
 from functools import cache
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,23 +12,37 @@ from plaquecp.features.undefined import NO_VARIATION, TOO_SMALL
 from plaquecp.features.windows import OUTSIDE, direction_steps, framed
 from plaquecp.plaque import Plaque
 
+_NO_PAIR = 0xFF00
+"""No two levels have this code, since the lower comes first."""
+
+
+class Pairs(NamedTuple):
+    """Counts of unordered pairs of pixels. Each has a row for each of the four directions."""
+
+    cells: list[np.ndarray]
+    """For each two levels that occur together: the co-occurrence matrix, without its zeros."""
+    by_gap: np.ndarray
+    by_sum: np.ndarray
+    by_level: np.ndarray
+    """A pair counts for both of its levels."""
+    equal: np.ndarray
+    """The pairs of one level, by that level."""
+
 
 @once_per_plaque
-def pair_counts(plaque: Plaque, distance: int) -> np.ndarray:
-    """Count unordered pairs as `[direction, gap between the levels, lower level]`.
-
-    It is the symmetric co-occurrence matrix by diagonals, less those that are empty.
-    """
-    levels, size = framed(plaque, distance), int(plaque.pixels.max()) + 1
-    counts = np.zeros((4, size, size), np.int32)
-    widest = _count_pairs(levels.ravel(), direction_steps(levels, distance), counts)
-    return counts[:, : widest + 1].copy()
-
-
-@once_per_plaque
-def gap_counts(plaque: Plaque, distance: int) -> np.ndarray:
-    """Count pairs as `[direction, gap between the levels]`."""
-    return np.einsum("dgl->dg", pair_counts(plaque, distance)).astype(np.int64)
+def pair_counts(plaque: Plaque, distance: int) -> Pairs:
+    levels = framed(plaque, distance)
+    by_gap, by_level, equal = np.zeros((3, 4, 256), np.int64)
+    by_sum = np.zeros((4, 511), np.int64)
+    codes, filled = np.empty((2, levels.size), np.uint16)
+    matrix = np.zeros(256 * 256, np.uint32)
+    cells = []
+    for at, step in enumerate(direction_steps(levels, distance)):
+        found = _list_pairs(levels.ravel(), step, codes, matrix, filled)
+        counts = np.empty(found, np.int64)
+        _tally_pairs(filled, matrix, counts, by_gap[at], by_sum[at], by_level[at], equal[at])
+        cells.append(counts)
+    return Pairs(cells, by_gap, by_sum, by_level, equal)
 
 
 def difference_sums(values: np.ndarray, offsets: np.ndarray) -> tuple[list[int], list[int]]:
@@ -59,21 +73,50 @@ def _slope_weights(count: int) -> list[float]:
 
 
 @kernel
-def _count_pairs(levels: np.ndarray, steps: tuple[int, ...], counts: np.ndarray) -> int:
-    """Fill `counts`, and give the widest gap. Four directions at once keep the processor busy."""
-    partners = levels[steps[0] :], levels[steps[1] :], levels[steps[2] :], levels[steps[3] :]
-    widest: Any = 0
-    for at in range(len(levels)):
-        level = levels[at]
-        if level != OUTSIDE:
-            for direction in range(4):
-                other = partners[direction][at]
-                if other != OUTSIDE:
-                    low = min(level, other)
-                    gap = np.uint16(max(level, other) - low)
-                    counts[direction, gap, low] += 1
-                    widest = max(widest, gap)
-    return widest
+def _list_pairs(
+    levels: np.ndarray, step: int, codes: np.ndarray, matrix: np.ndarray, filled: np.ndarray
+) -> int:
+    """Count pairs in `matrix`, at 256 times the lower level plus the higher. Work in `codes`.
+
+    The places that this fills are listed in `filled`. Returns their number.
+    """
+    others = levels[step:]
+    for at in range(len(others)):
+        low, high = min(levels[at], others[at]), max(levels[at], others[at])
+        codes[at] = np.uint16(_NO_PAIR) if high == OUTSIDE else np.uint16(low * 256 + high)
+    found = np.uint64(0)
+    for at in range(len(others)):
+        code = codes[at]
+        if code != _NO_PAIR:
+            count = matrix[code]
+            matrix[code] = count + 1
+            filled[found] = code
+            found += np.uint64(count == 0)
+    return int(found)
+
+
+@kernel
+def _tally_pairs(
+    filled: np.ndarray,
+    matrix: np.ndarray,
+    counts: np.ndarray,
+    by_gap: np.ndarray,
+    by_sum: np.ndarray,
+    by_level: np.ndarray,
+    equal: np.ndarray,
+) -> None:
+    """Move the `filled` cells of `matrix` to `counts`, which leaves it empty, and sum them up."""
+    for at in range(len(counts)):
+        code = filled[at]
+        counts[at] = count = matrix[code]
+        matrix[code] = 0
+        low, high = np.uint8(code >> 8), np.uint8(code)
+        by_gap[np.uint8(high - low)] += count
+        by_sum[np.uint16(high + low)] += count
+        by_level[high] += count
+        by_level[low] += count
+        if high == low:
+            equal[low] = count
 
 
 @kernel

@@ -6,7 +6,8 @@ from operator import truediv
 
 import numpy as np
 
-from plaquecp.features.pairs import difference_sums, gap_counts, hurst
+from plaquecp.features.levels import SQUARES
+from plaquecp.features.pairs import difference_sums, hurst, pair_counts
 from plaquecp.features.undefined import TOO_SMALL, Undefined, ratio
 from plaquecp.features.windows import framed
 from plaquecp.plaque import Plaque
@@ -36,11 +37,11 @@ def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
 
 
 def _contrast(plaque: Plaque) -> float:
-    counts = gap_counts(plaque, 1)
+    counts = pair_counts(plaque, 1).by_gap
     pairs = counts.sum(axis=1)
     if not pairs.all():
         return TOO_SMALL
-    return math.sqrt((counts @ np.arange(counts.shape[1]) ** 2 / pairs).sum() / 2)
+    return math.sqrt((counts @ SQUARES / pairs).sum() / 2)
 
 
 @cache

@@ -6,7 +6,7 @@ import numpy as np
 
 from plaquecp.compiled import kernel
 from plaquecp.features.levels import entropy
-from plaquecp.features.pairs import gap_counts, pair_counts
+from plaquecp.features.pairs import pair_counts
 from plaquecp.features.undefined import TOO_SMALL
 from plaquecp.plaque import Plaque
 from plaquecp.settings import DEFAULTS, Settings
@@ -31,14 +31,8 @@ COLUMNS = [f"{name}_{summary}" for summary in ("mean", "range") for name in NAME
 
 def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
     """The mean and the range of Haralick's features over the directions that have pairs."""
-    counts = pair_counts(plaque, settings.sgldm_distance)
-    gaps = gap_counts(plaque, settings.sgldm_distance)
-    tallies = np.zeros((len(counts), 2, 2 * counts.shape[2]), np.int64)
-    cells = np.empty(counts[0].size, np.int64)
-    directions = [
-        _haralick(counts[direction], gaps[direction], tallies[direction], cells)
-        for direction in gaps.sum(axis=1).nonzero()[0].tolist()
-    ]
+    pairs = pair_counts(plaque, settings.sgldm_distance)
+    directions = [_haralick(*counts) for counts in zip(*pairs, strict=True) if len(counts[0])]
     if not directions:
         return dict.fromkeys(COLUMNS, TOO_SMALL)
     features = list(zip(*directions, strict=True))
@@ -49,17 +43,15 @@ def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
 
 @kernel
 def _haralick(
-    counts: np.ndarray, gaps: np.ndarray, tallies: np.ndarray, cells: np.ndarray
+    cells: np.ndarray, gaps: np.ndarray, sums: np.ndarray, marginal: np.ndarray, equal: np.ndarray
 ) -> tuple[float, ...]:
-    """The features of one direction, in the order of NAMES. The last two arrays are to work in."""
-    marginal, sums = tallies[0], tallies[1]
-    filled, squares = _marginals(counts, marginal, sums, cells)
+    """The features of one direction, in the order of NAMES, from its `Pairs`."""
     pairs, sum_mean, sum_variance = _moments(sums)
     _, gap_mean, gap_variance = _moments(gaps)
     contrast = gap_variance + gap_mean * gap_mean
     variance = (sum_variance + contrast) / 4
     # A count of unequal levels is split between two cells of the symmetric matrix.
-    joint_entropy = entropy(cells[:filled]) + math.log(2) * (1 - gaps[0] / pairs)
+    joint_entropy = entropy(cells) + math.log(2) * (1 - gaps[0] / pairs)
     marginal_entropy = entropy(marginal)
     information = 2 * marginal_entropy - joint_entropy
     if information < 1e-14:  # Mere rounding, which the root below would magnify.
@@ -68,7 +60,7 @@ def _haralick(
     for gap in range(len(gaps)):
         closeness += gaps[gap] / (1 + gap * gap)
     return (
-        squares / (pairs * pairs),
+        (_squares(cells) + _squares(equal)) / (2 * pairs * pairs),
         contrast,
         (sum_variance - contrast) / 4 / variance if variance else 1.0,
         variance,
@@ -85,26 +77,11 @@ def _haralick(
 
 
 @kernel
-def _marginals(
-    counts: np.ndarray, marginal: np.ndarray, sums: np.ndarray, cells: np.ndarray
-) -> tuple[int, float]:
-    """Tally single levels and sums of levels, and list the counts that are not 0 in `cells`.
-
-    Returns the length of that list and the summed squares of the symmetric matrix.
-    """
-    filled, squares = 0, 0.0
-    for gap in range(len(counts)):
-        squared = 0
-        for low in range(counts.shape[1] - gap):
-            count = counts[gap, low]
-            marginal[low] += count
-            marginal[low + gap] += count
-            sums[2 * low + gap] += count
-            squared += count * count
-            cells[filled] = count
-            filled += count > 0
-        squares += squared / 2 if gap else squared
-    return filled, squares
+def _squares(counts: np.ndarray) -> int:
+    total = 0
+    for at in range(len(counts)):
+        total += counts[at] * counts[at]
+    return total
 
 
 @kernel

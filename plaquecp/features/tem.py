@@ -1,6 +1,7 @@
 """Texture energy measures (Laws, 1980)."""
 
 import math
+from functools import cache
 
 import cv2
 import numpy as np
@@ -21,8 +22,7 @@ def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
     if not positions:
         return dict.fromkeys(KERNELS, TOO_SMALL)
     # Each of Laws' vectors is its 3-tap form after one binomial blur, which all nine then share.
-    order = 2 * settings.tem_radius - 2
-    binomial = np.array([math.comb(order, k) for k in range(order + 1)], np.float32)
+    binomial = _binomial(2 * settings.tem_radius - 2)
     blurred: np.ndarray = cv2.sepFilter2D(plaque.pixels, cv2.CV_32F, binomial, binomial)
     # Whole numbers near 0 keep the sums exact where the variance is 0.
     blurred -= blurred.flat[whole.argmax()]
@@ -35,6 +35,11 @@ def measure(plaque: Plaque, settings: Settings = DEFAULTS) -> dict[str, float]:
         name: (deviation[3 * one + other] + deviation[3 * other + one]) / 2
         for name, (one, other) in KERNELS.items()
     }
+
+
+@cache
+def _binomial(order: int) -> np.ndarray:
+    return np.array([math.comb(order, k) for k in range(order + 1)], np.float32)
 
 
 def _whole_windows(plaque: Plaque, side: int) -> np.ndarray:

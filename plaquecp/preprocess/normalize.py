@@ -1,5 +1,6 @@
 """Bringing gray levels to a common 8-bit scale."""
 
+import cv2
 import numpy as np
 
 from plaquecp.errors import InputError
@@ -65,4 +66,4 @@ def to_8_bits(
 
     if levels.dtype != np.uint8:
         return mapped(np.nan_to_num(levels))
-    return levels if (dark, bright) == (low, high) else mapped(np.arange(256)).take(levels)
+    return levels if (dark, bright) == (low, high) else cv2.LUT(levels, mapped(np.arange(256)))

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -38,8 +39,11 @@ class Grid:
         """Bicubic, with every pixel outside `tissue` replaced by the nearest one inside."""
         if self.zoom == (1, 1):
             return pixels
-        _, number = nearest_inside(self._padded(tissue))
-        smooth = self._resized(pixels[tissue].take(number), Image.Resampling.BICUBIC)
+        if tissue.all():
+            filled = np.pad(pixels, self._margin, "edge")
+        else:
+            filled = pixels[tissue].take(nearest_inside(self._padded(tissue))[1])
+        smooth = self._resized(filled, Image.Resampling.BICUBIC)
         return np.clip(smooth + 0.5, 0, 255).astype(np.uint8)
 
     def mask(self, mask: np.ndarray, at_least: float = 0.5) -> np.ndarray:
@@ -47,6 +51,13 @@ class Grid:
         if self.zoom == (1, 1):
             return mask
         return self._resized(self._padded(mask), Image.Resampling.BILINEAR) >= at_least
+
+    def sampled(self, mask: np.ndarray) -> np.ndarray:
+        """`mask` interpolated at each new pixel's center: quick, but thin parts may vanish."""
+        (height, width), (down, across), margin = self.size, self.zoom, self._margin
+        padded = cv2.copyMakeBorder(mask.view(np.uint8), 0, margin, 0, margin, cv2.BORDER_REPLICATE)
+        resized = cv2.resize(padded, None, None, across, down, cv2.INTER_LINEAR_EXACT)
+        return resized[:height, :width] > 0
 
     @property
     def _margin(self) -> int:
@@ -62,5 +73,5 @@ class Grid:
     def _resized(self, padded: np.ndarray, method: Image.Resampling) -> np.ndarray:
         (height, width), margin = self.size, self._margin
         box = margin, margin, margin + width / self.zoom[1], margin + height / self.zoom[0]
-        picture = Image.fromarray(padded.view(np.uint8)).convert("F")
+        picture = Image.fromarray(padded.astype(np.float32))
         return np.asarray(picture.resize((width, height), method, box))

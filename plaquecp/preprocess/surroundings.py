@@ -35,7 +35,8 @@ def surroundings_of(
     """What lies around `region`, less the `others`. None if that is blank."""
     own = scale or (ASSUMED_PX_PER_MM, ASSUMED_PX_PER_MM)
     px_per_mm = (settings.resampling_px_per_mm or scale[0]) if scale else ASSUMED_PX_PER_MM
-    reach = math.ceil(max(*settings.around_band_mm, settings.around_rim_mm) * max(own)) + 2
+    reach = math.ceil(max(*settings.around_band_mm, settings.around_rim_mm) * max(own))
+    reach += math.ceil(2 * max(1, max(own) / px_per_mm))  # As far as interpolation reads.
     rows, columns = box = widened(region.box, reach, scan.shape)
     check_size(rows.stop - rows.start, columns.stop - columns.start)
     gray, outline = scan.gray(box), region.within(box)
@@ -55,12 +56,12 @@ def surroundings_of(
 
     grid = Grid.between(gray.shape, own, px_per_mm)
     return Surroundings(
-        pixels=grid.levels(to_8_bits(scan, gray, anchors, settings), tissue),
+        pixels=grid.levels(to_8_bits(scan, gray, anchors, settings), tissue | ~(near | outline)),
         px_per_mm=px_per_mm,
-        outline=grid.mask(outline),
-        shown=grid.mask(shown),
+        outline=grid.sampled(outline),
+        shown=grid.sampled(shown),
         overlay=None if hidden is None else grid.mask(hidden),
-        lumen=None if lumen is None else grid.mask(blood),
+        lumen=None if lumen is None else grid.sampled(blood),
     )
 
 

@@ -5,7 +5,7 @@ from scipy import ndimage
 
 import plaquecp
 from plaquecp import measure
-from plaquecp.features.around import _distance_to
+from plaquecp.features.around import _nearest
 from tests.features import oracles
 from tests.features.plaques import ellipse, speckle
 
@@ -39,12 +39,17 @@ def test_bands_are_in_mm(px_per_mm):
     assert values["around_rim_sf_mean"] == pytest.approx(40 * 2.015, abs=1)
 
 
-@pytest.mark.parametrize("reach", [0, 10, 11, 180, 181])  # Squares of one, two and four bytes.
+@pytest.mark.parametrize("reach", [0, 6, 7, 126, 127])  # Squares of one, two and four bytes.
 def test_distances_are_scipys_as_far_as_they_reach(reach):
     pixels = np.zeros((40, 260), bool)
     pixels[[0, 17, 39], [0, 30, 8]] = True
     expected = np.minimum(ndimage.distance_transform_edt(~pixels), reach + 1)
-    assert _distance_to(pixels, reach) == pytest.approx(expected, rel=1e-6)
+    favored = np.zeros_like(pixels)
+    favored[17, 30] = True
+    squared, is_favored = _nearest(pixels, favored, reach)
+    assert np.sqrt(squared.astype(float)) == pytest.approx(expected)
+    near = expected <= reach
+    assert (is_favored == (ndimage.distance_transform_edt(~favored) == expected))[near].all()
 
 
 def test_the_sides_are_kept_apart():

@@ -3,6 +3,7 @@ import pytest
 from scipy import ndimage
 
 from plaquecp import InputError, Settings, measure
+from plaquecp.preprocess.resample import Grid
 from plaquecp.preprocess.standardize import standardize
 from plaquecp.scan import Outlines, Region, Scan
 from tests.features.plaques import ellipse, speckle
@@ -122,3 +123,13 @@ def test_nan_matters_inside_the_plaque_only():
     image[10, 10] = np.nan
     with pytest.raises(InputError, match="not finite"):
         measure(image, mask)
+
+
+@pytest.mark.parametrize("zoom", [(1, 1), (1.25, 1.25), (0.5, 0.5), (0.37, 2.9), (4, 0.8)])
+def test_a_sampled_mask_is_scipys_interpolation(zoom):
+    mask = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(41, 57)), 2) > 0
+    grid = Grid(mask.shape, zoom)
+    centers = (np.indices(grid.size) + 0.5) / np.reshape(zoom, (2, 1, 1)) - 0.5
+    covered = ndimage.map_coordinates(mask * 1.0, centers, order=1, mode="nearest")
+    is_clear = abs(covered - 0.5) > 0.01
+    assert (grid.sampled(mask) == (covered > 0.5))[is_clear].all()
