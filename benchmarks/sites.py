@@ -20,9 +20,10 @@ import plaquecp
 from plaquecp.cohort.predictors import Predictors
 from plaquecp.cohort.reading import read_cohort
 from plaquecp.models.local import calibrated
-from plaquecp.models.method import Method, Training
+from plaquecp.models.method import Method
 from plaquecp.models.model import TrainedModel
 from plaquecp.models.source import Source
+from plaquecp.models.training import Training
 
 DATA, KEPT = Path(sys.argv[1]).resolve(), Path("build/sites").resolve()
 TRIALS = 200
@@ -73,7 +74,7 @@ def kinds(source, cases, exams, together=True):
     patients = cases.patients[cases.owners][rows]
     batch = np.full(rows.sum(), together)
     return np.array(
-        [c.kind for c in source.row_checks(cases.values[rows], patients, 0 * patients, batch)]
+        [c.kind for c in source.checks(cases.values[rows], patients, 0 * patients, batch)]
     )
 
 
@@ -133,7 +134,7 @@ def simulated():
                     ("a", "b"), "b", names, values, labels, patients, patients, values[:0]
                 )
                 values, _, patients = draw(size, share, mixing)
-                found = Source(known).row_checks(values, patients, 0 * patients, patients >= 0)
+                found = Source(known).checks(values, patients, 0 * patients, patients >= 0)
                 trials.append(np.array([each.kind for each in found]))
             print(f"  {count} training patients, {size} new: {false_alarms(trials)}")
 

@@ -81,6 +81,9 @@ DEFAULT_FAMILIES = tuple(name for name, family in FAMILIES.items() if family.is_
 FAMILY_SETS = {"texture": TEXTURE, "default": DEFAULT_FAMILIES, "all": tuple(FAMILIES)}
 """Words that stand for several families."""
 
+PLAQUE_TYPE = "clinical_plaque_type"
+"""The one feature that is a category."""
+
 Row = dict[str, str | int | float | None]
 """A row of a table. A missing value is "" for text, and None or NaN for a number."""
 

@@ -52,3 +52,9 @@ class Prediction:
             raise InputError(f"Confidence must be between 0 and 1, as in 0.95, not {confidence}.")
         significance = round(1 - confidence, 12)  # In floats, 1 - 0.9 falls short of 0.1.
         return (self.p > significance) | (self.p == self.credibility[:, None])
+
+
+def best_rival(support: np.ndarray) -> np.ndarray:
+    """For each class along the last axis, the largest support among the other classes."""
+    ordered = np.sort(support, axis=-1)
+    return np.where(support == ordered[..., -1:], ordered[..., -2:-1], ordered[..., -1:])

@@ -24,6 +24,16 @@ def shared():
     return folder
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from tests.annotate import driver
+
+    if not driver.chromium_path():
+        pytest.skip("there is no chromium on PATH")
+    with driver.chromium() as browser:
+        yield browser
+
+
 @pytest.fixture(scope="session")
 def samples():
     """The simulated study."""

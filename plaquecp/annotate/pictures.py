@@ -7,7 +7,7 @@ import numpy as np
 
 from plaquecp.features.colors import colored_picture
 from plaquecp.plaque import Plaque
-from plaquecp.preprocess.depth import full_scale
+from plaquecp.preprocess.depth import plain_levels
 from plaquecp.preprocess.normalize import References, to_8_bits
 from plaquecp.scan import Scan
 from plaquecp.settings import DEFAULTS, Settings
@@ -17,8 +17,7 @@ def displayed(scan: Scan, anchors: References | None, settings: Settings = DEFAU
     """The scan in 8 bits, normalized if there are `anchors`. Doppler keeps its color."""
     if anchors:
         return to_8_bits(scan, scan.pixels, anchors, settings)
-    stretch = Settings(normalization_adventitia_level=255)
-    return to_8_bits(scan, scan.pixels, (0, full_scale(scan) or 1), stretch)
+    return plain_levels(scan, scan.pixels)
 
 
 def png(pixels: np.ndarray) -> bytes:

@@ -2,13 +2,19 @@
 
 import threading
 from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 
 from plaquecp.annotate.desk import Desk
 from plaquecp.annotate.document import Json
+from plaquecp.annotate.folder import Stamp, stamp
 from plaquecp.api.model import load_model
 from plaquecp.api.new_cases import job_like, measured_plaques
 from plaquecp.api.wording import SIMULATED, worded
+from plaquecp.cohort.table import read_columns
+from plaquecp.io.tables.sheets import Sheet
+from plaquecp.models.answering import answer_rows
+from plaquecp.models.model import TrainedModel
 from plaquecp.pipeline.job import Job
 
 CONFIDENCE = 0.95
@@ -29,9 +35,15 @@ class Predictor:
         """An answer for each plaque, in the order of `results`."""
         plaques = desk.reading(work).prepared(self._job)
         needs_sheet = self._model.training.predictors.covariates or self._model.sites is not None
-        sheet = desk.entry.sheet if needs_sheet else None
+        path = desk.entry.sheet if needs_sheet else None
+        sheet = _case_list(path, stamp(path), self._model) if path else None
         table = measured_plaques(self._model, plaques, self._job, sheet)
         with self._lock:
-            answers = self._model.answers(table, CONFIDENCE)
+            answers = answer_rows(self._model, table, CONFIDENCE)
         lines = ([*worded(a, self._model, CONFIDENCE).lines, *self._cautions] for a in answers)
         return [asdict(answer) | {"lines": own} for answer, own in zip(answers, lines, strict=True)]
+
+
+@lru_cache(maxsize=2)
+def _case_list(path: Path, _: Stamp, model: TrainedModel) -> Sheet:
+    return read_columns(path, model.columns)

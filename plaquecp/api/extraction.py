@@ -130,7 +130,7 @@ def measure_study(
     path = checked_output(output, "features", sources)
     is_file = path is not None and str(path) != "-" and not is_stream(path)
     if resume and not is_file:
-        raise InputError("--resume needs the file of the interrupted run: add -o FILE")
+        raise InputError("--resume needs the file of the interrupted run: name it with --output")
     measure = partial(rows_by_case, job=job, jobs=jobs, scheduler=scheduler)
 
     def received(rows: Iterable[Row]) -> Iterator[Row]:

@@ -36,7 +36,7 @@ def spelled(text: str) -> str:
     'Add same_source=True.'
     """
     if not in_command.get():
-        text = _FLAG.sub(_keyword, text.replace(" -o FILE", " --output"))
+        text = _FLAG.sub(_keyword, text)
     return printable(text)
 
 

@@ -30,16 +30,18 @@ from plaquecp.api.wording import SIMULATED
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.errors import InputError
 from plaquecp.evaluation.card import card
-from plaquecp.evaluation.comparisons import comparators
+from plaquecp.evaluation.comparators import comparators
 from plaquecp.evaluation.external import validate
 from plaquecp.evaluation.follow_up import check_follow_up
 from plaquecp.evaluation.risk import validate_risks
 from plaquecp.io.atomic import replacing
 from plaquecp.io.tables.sheets import TableSource
+from plaquecp.models.answering import answer_rows, check_options
 from plaquecp.models.answers import Answer, answers_frame, risks_frame
 from plaquecp.models.local import calibrated
 from plaquecp.models.model import TrainedModel
 from plaquecp.models.model_file import read_model, write_model
+from plaquecp.models.reading import new_cohort
 from plaquecp.pipeline.batch import rows_by_case
 from plaquecp.report.forecast import model_prevalence
 from plaquecp.report.local import local_lines
@@ -119,7 +121,7 @@ class Model(Shown):
         """
 
         scans, given = ScanOptions(**options), class_prevalence(prevalence)
-        self.trained.check(confidence, uncertain)
+        check_options(self.trained, confidence, uncertain)
         output = checked_output(output, "table", [self.path, *_inputs(cases, sheet)])
         if isinstance(cases, DataFrame) and not len(cases):
             return self._frame([Answer()])[:0]
@@ -131,7 +133,7 @@ class Model(Shown):
                 pages = stack.enter_context(case_pages(Path(report), model, self.name))
             measure = pages.rows_by_case if pages else rows_by_case
             table = new_cases(model, cases, sheet, scans, output, measure)
-            answers = model.answers(table, confidence, uncertain, same_source, bool(pages))
+            answers = answer_rows(model, table, confidence, uncertain, same_source, bool(pages))
             cautions = model.cautions(confidence, uncertain)
             if model.simulated:
                 tell([SIMULATED])
@@ -257,11 +259,10 @@ class Model(Shown):
             earlier = self.trained.at(class_prevalence(options.get("prevalence")))
             cohort, _ = self._cohort(cases, options, output, with_seen=True)
             model = Model(calibrated(earlier, cohort))
-            log.info("%s", spelled("\n".join(cohort_lines(cohort, earlier.method))))
+            log.info("%s", spelled("\n".join(cohort_lines(cohort, earlier.method.semi_supervised))))
             tell(local_lines(model.trained))
         if output:
             model.save(output)
-            log.info("Wrote %s. It holds the training features.", spelled(str(output)))
         return model
 
     @public_call()
@@ -298,6 +299,7 @@ class Model(Shown):
         with replacing(path) as file:
             write_model(self.trained, file)
         self._name_after(Path(path))
+        log.info("Wrote %s. It holds the training features.", spelled(str(path)))
 
     def text(self) -> str:
         """What the model is, in a few lines."""
@@ -332,7 +334,7 @@ class Model(Shown):
             named = {**self.trained.columns, **request.columns}
             cases = with_listed_columns(cases, [*role_columns(named), *request.characteristics])
         table = new_cases(self.trained, cases, request.labels, scans, output)
-        cohort = self.trained.cohort(table, request, with_seen)
+        cohort = new_cohort(self.trained, table, request, with_seen)
         p = check_follow_up(cohort, self.trained)
         if self.trained.simulated:
             tell([SIMULATED])

@@ -18,14 +18,16 @@ from plaquecp.api.extraction import (
 )
 from plaquecp.api.messages import tell, with_progress
 from plaquecp.case import UNRELATED
-from plaquecp.cohort.names import counted, listed
 from plaquecp.cohort.table import Table, read_columns
 from plaquecp.columns import Row
 from plaquecp.errors import InputError
+from plaquecp.io.studies.case_list import NoImageColumn
 from plaquecp.io.studies.finding import is_sheet
 from plaquecp.io.tables.roles import ROLES
-from plaquecp.io.tables.sheets import TableSource
+from plaquecp.io.tables.sheets import Sheet, TableSource
 from plaquecp.models.model import TrainedModel
+from plaquecp.models.reading import new_table
+from plaquecp.phrases import counted, listed
 from plaquecp.pipeline.batch import rows_by_case
 from plaquecp.pipeline.job import Job, OutlineMode
 from plaquecp.pipeline.prepare import Prepared
@@ -72,17 +74,25 @@ def new_cases(
         wanted = [covariate.name for covariate in predictors.covariates]
         if model.sites is not None:
             wanted += role_columns(model.columns)
-        return model.table(with_listed_columns(cases, wanted) if sheet is None else cases, sheet)
+        cases = with_listed_columns(cases, wanted) if sheet is None else cases
+        return new_table(model, cases, sheet)
     sources = as_paths(cases)
-    for source in filter(is_sheet, sources):
-        table = model.table(source, sheet)
-        if model.recipe is None or any(table.spellings(["table_version", *predictors.features])):
+    sheets = {source: read_columns(source, model.columns) for source in filter(is_sheet, sources)}
+    for source, own in sheets.items():
+        if model.recipe is None or own.find("table_version", *predictors.features):
             if len(sources) > 1:
                 raise InputError(f"{source} is a feature table; predict one table at a time.")
-            return table
+            return new_table(model, own, sheet)
 
     # They are scans or case lists, and are measured first.
-    study = find_study(sources, scans.masks, scans.mask_suffix, output)
+    clinical = None if sheet is None else read_columns(sheet, model.columns, "the sheet")
+    try:
+        study = find_study(sources, scans.masks, scans.mask_suffix, output)
+    except NoImageColumn as error:
+        raise InputError(
+            f"{error} If it is a feature table: it has none of the model's features, which "
+            "`plaquecp extract` measures."
+        ) from None
     job = Job(outline=scans.outline, px_per_mm=scans.px_per_mm, normalized=scans.normalized)
     job = job_like(model, job)
     tell(
@@ -95,7 +105,9 @@ def new_cases(
     done = measure(study.cases, job, scans.jobs, scans.scheduler)
     rows = RowCollector(chain.from_iterable(with_progress(done, len(study.cases), "Measuring")))
     name = listed((source.resolve().name for source in sources), 2)
-    return model.table(rows.frame(), case_list(sources) if sheet is None else sheet, name)
+    if clinical is None and (path := case_list(sources)):
+        clinical = sheets.get(path) or read_columns(path, model.columns)
+    return new_table(model, rows.frame(), clinical, name)
 
 
 def job_like(model: TrainedModel, job: Job) -> Job:
@@ -117,10 +129,11 @@ def job_like(model: TrainedModel, job: Job) -> Job:
 
 
 def measured_plaques(
-    model: TrainedModel, plaques: Iterable[Prepared], job: Job, sheet: "TableSource | None" = None
+    model: TrainedModel, plaques: Iterable[Prepared], job: Job, sheet: Sheet | None = None
 ) -> Table:
     """The features of plaques that are in memory, prepared by the `job` from `job_like`."""
-    return model.table(RowCollector(full_row(plaque, job) for plaque in plaques).frame(), sheet)
+    rows = RowCollector(full_row(plaque, job) for plaque in plaques)
+    return new_table(model, rows.frame(), sheet)
 
 
 def role_columns(named: Mapping[str, str]) -> list[str]:

@@ -23,7 +23,7 @@ from plaquecp.cohort.request import Request
 from plaquecp.errors import InputError
 from plaquecp.evaluation import confounders, external, hazards
 from plaquecp.evaluation.agreement import compare as compare_tables
-from plaquecp.evaluation.comparisons import comparators
+from plaquecp.evaluation.comparators import comparators
 from plaquecp.evaluation.evaluate import evaluate as evaluate_cohort
 from plaquecp.evaluation.follow_up import check_follow_up
 from plaquecp.evaluation.paper import paper_tables
@@ -172,7 +172,10 @@ def train(
             cohort = replace(cohort, columns={**cohort.columns, "site": request.columns["site"]})
         model = Model(TrainedModel.train(cohort, method, by_site, p))
         tell(site_lines(model.trained, cohort))
-        lines = [*text.cohort_lines(cohort, method), *text.method_lines(model.trained)]
+        lines = [
+            *text.cohort_lines(cohort, method.semi_supervised),
+            *text.method_lines(model.trained),
+        ]
         if cohort.horizon:
             warnings = text.circumstance_lines(
                 [c for c in hazards.circumstances(cohort) if c.suspect]
@@ -185,7 +188,6 @@ def train(
             log.warning("%s", spelled(warning))
         if output:
             model.save(output)
-            log.info("Wrote %s. It holds the training features.", spelled(str(output)))
     return model
 
 
@@ -278,4 +280,6 @@ def _cohort(table: TableSource, request: Request, method: Method) -> tuple[Cohor
     cohort = read_cohort(table, request)
     p = check_follow_up(cohort)
     tell(text.cohort_notes(cohort))
-    return replace(cohort, request=request), p if method == Method() else None
+    return replace(cohort, request=request), p if replace(
+        method, prevalence={}
+    ) == Method() else None

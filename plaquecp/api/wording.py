@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from plaquecp.api.measures import feature_words
-from plaquecp.cohort.names import listed
+from plaquecp.phrases import listed
 
 if TYPE_CHECKING:  # The contact sheet uses these words too, and needs no model.
     from plaquecp.cohort.follow_up import Horizon
@@ -77,11 +77,6 @@ def chance(share: float) -> str:
     return "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else f"{share:.0%}"
 
 
-def subject(answer: Answer, model: TrainedModel) -> str:
-    """The label that a probability and its pushes are told of."""
-    return (len(model.classes) == 2 and model.training.positive) or answer.prediction
-
-
 def _risk(answer: Answer, horizon: Horizon) -> Wording:
     assert answer.risk is not None
     return Wording(
@@ -126,7 +121,7 @@ def _call(answer: Answer, model: TrainedModel, level: str) -> Wording:
 def _probability(answer: Answer, model: TrainedModel) -> str:
     if not answer.probability:
         return ""
-    label = subject(answer, model)
+    label = model.subject(answer)
     text = f"Probability of {short(label)}: {chance(answer.probability[label])}"
     if len(ends := dict.fromkeys(map(chance, answer.probability_range.get(label, ())))) == 2:
         text += f" (likely range {' to '.join(ends)})"
@@ -146,7 +141,7 @@ def _explanation(answer: Answer, model: TrainedModel) -> str:
     text = "A label names the group of the training study that this case resembles."
     if not answer.probability:
         return f"{text} It is no risk within a given time."
-    label = subject(answer, model)
+    label = model.subject(answer)
     usual = chance(model.prevalence[model.classes.index(label)])
     text += (
         f" The probability is the share of such cases that belong to the group {short(label)}, "

@@ -8,13 +8,13 @@ from itertools import compress
 
 import numpy as np
 
-from plaquecp.cohort.exams import Exam, averaged, pictures
+from plaquecp.cohort.exams import Exam, at_first_visit, averaged, pictures
 from plaquecp.cohort.follow_up import FollowUp, Horizon
-from plaquecp.cohort.names import listed
 from plaquecp.cohort.predictors import Covariate, Predictors
 from plaquecp.cohort.recipe import Recipe
 from plaquecp.cohort.request import Request
 from plaquecp.errors import InputError
+from plaquecp.phrases import listed
 
 
 @dataclass(frozen=True)
@@ -113,6 +113,10 @@ class Cohort:
         return np.array([exam.patient for exam in self.exams])
 
     @property
+    def labeled_patients(self) -> int:
+        return len(set(self.patients[self.labeled]))
+
+    @property
     def views(self) -> tuple[str, ...]:
         """Those of the labeled exams; none unless each has one."""
         views = {exam.view for exam in self.exams if exam.label}
@@ -121,10 +125,7 @@ class Cohort:
     @cached_property
     def baseline(self) -> np.ndarray:
         """Whether no visit of an exam's plaque is known to be earlier."""
-        first: dict[int, float] = {}
-        for exam in self.exams:
-            first[exam.plaque] = np.fmin(exam.time, first.get(exam.plaque, np.nan))
-        return np.array([not exam.time > first[exam.plaque] for exam in self.exams])
+        return at_first_visit(self.exams, self.exams)
 
     @cached_property
     def pool(self) -> np.ndarray:
@@ -139,6 +140,12 @@ class Cohort:
     def unlabeled_counts(self) -> dict[str, int]:
         """How many exams have no label, by the reason."""
         return dict(Counter(exam.why_unlabeled for exam in self.exams if not exam.label))
+
+    def measure(self, name: str) -> np.ndarray:
+        """A clinical measure or a feature of each labeled exam. All NaN if there is none such."""
+        columns = dict(zip(self.predictors.features, self.values.T, strict=False))
+        column = (columns | dict(self.clinical)).get(name, np.full(len(self.values), np.nan))
+        return averaged(column[:, None], self.owners)[self.labeled, 0]
 
     def site_names(self, option: str) -> list[str]:
         """The sites of the labeled exams, for an option that needs each of them to have one."""

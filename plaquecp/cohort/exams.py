@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
@@ -178,6 +178,14 @@ def pictures(exams: Sequence[Exam]) -> tuple[list[int], np.ndarray]:
     """The table's rows, exam by exam, and the exam that each is a picture of."""
     rows = [row for exam in exams for row in exam.rows]
     return rows, np.repeat(np.arange(len(exams)), [len(exam.rows) for exam in exams])
+
+
+def at_first_visit(exams: Sequence[Exam], among: Iterable[Exam]) -> np.ndarray:
+    """For each exam, whether none `among` those of its plaque is known to be earlier."""
+    first: dict[int, float] = {}
+    for exam in among:
+        first[exam.plaque] = np.fmin(exam.time, first.get(exam.plaque, np.nan))
+    return np.array([not exam.time > first.get(exam.plaque, np.nan) for exam in exams])
 
 
 def averaged(values: np.ndarray, owners: np.ndarray) -> np.ndarray:

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from plaquecp.cohort.cells import Column, known_text
-from plaquecp.cohort.exams import Exam
-from plaquecp.cohort.names import counted, folded, listed
+from plaquecp.cohort.exams import Exam, at_first_visit
+from plaquecp.cohort.names import folded
 from plaquecp.cohort.request import Request
 from plaquecp.cohort.table import Table
 from plaquecp.errors import InputError
 from plaquecp.io.tables.grid import words
 from plaquecp.io.tables.roles import is_time_to_event, time_unit
+from plaquecp.phrases import counted, listed
 
 NO_COLUMN = "none"
 """In place of a column's name: the labels are not events of any follow-up."""
@@ -103,15 +104,12 @@ def longest_spans(exams: Sequence[Exam], column: Column) -> np.ndarray:
 
 def first_visits(exams: Sequence[Exam]) -> list[Exam]:
     """Take the label from a plaque's later visits, since the follow-up does not count from them."""
-    first: dict[int, float] = {}
-    for exam in exams:
-        if exam.label:
-            first[exam.plaque] = np.fmin(exam.time, first.get(exam.plaque, np.nan))
+    is_first = at_first_visit(exams, (exam for exam in exams if exam.label))
     return [
         replace(exam, label="", why_unlabeled="after the plaque's first visit")
-        if exam.label and exam.time > first[exam.plaque]
+        if exam.label and not first
         else exam
-        for exam in exams
+        for exam, first in zip(exams, is_first, strict=True)
     ]
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from plaquecp.cohort.cohort import Cohort
-from plaquecp.cohort.names import listed
 from plaquecp.cohort.predictors import Predictors
+from plaquecp.phrases import listed
 
 
 def filled_in_note(predictors: Predictors, values: np.ndarray) -> str:

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Mapping
 
 from plaquecp.cohort.cells import find_role, known_text
-from plaquecp.cohort.names import folded, is_identifier, listed, side_key, view_key
+from plaquecp.cohort.names import folded, is_identifier, side_key, view_key
 from plaquecp.errors import InputError
 from plaquecp.io.tables.ids import match_ids
 from plaquecp.io.tables.sheets import Sheet
+from plaquecp.phrases import listed
 
 Matches = list[list[int]]
 

@@ -25,12 +25,13 @@ from plaquecp.cohort.labels import (
     remarks,
     spell,
 )
-from plaquecp.cohort.names import folded, listed
+from plaquecp.cohort.names import folded
 from plaquecp.cohort.patients import link_patients, refuse_lost_patients
 from plaquecp.cohort.predictors import candidates, drop_infinities, pick
 from plaquecp.cohort.request import Request
 from plaquecp.cohort.table import Table
 from plaquecp.errors import InputError
+from plaquecp.phrases import listed
 
 MAX_CLASSES = 20
 

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from plaquecp.cohort.cells import Column
-from plaquecp.cohort.names import LABEL_LIKE, UNKNOWN, folded, listed
+from plaquecp.cohort.names import LABEL_LIKE, UNKNOWN, folded
 from plaquecp.cohort.request import Request
 from plaquecp.cohort.table import Table
 from plaquecp.errors import InputError
 from plaquecp.io.tables.grid import words
+from plaquecp.phrases import listed
 
 _POSITIVE = {
     *("1", "yes", "y", "true", "positive", "symptomatic", "event", "stroke", "unstable"),

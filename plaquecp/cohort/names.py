@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from functools import lru_cache
 
 from plaquecp.io.tables.grid import name_key, words
@@ -70,15 +69,3 @@ def suspicion(name: str) -> str:
         return "named like an outcome or a follow-up"
     usual = ROLES["side"] + ROLES["visit"] + ROLES["site"]
     return "named like a side, a visit or a site" if name_key(name) in map(name_key, usual) else ""
-
-
-def listed(items: Iterable[str], most: int = 8) -> str:
-    """The first few items, for a message."""
-    items = [item or "(unnamed)" for item in items]
-    more = f" and {len(items) - most} more" if len(items) > most else ""
-    return ", ".join(items[:most]) + more
-
-
-def counted(count: int, noun: str) -> str:
-    """`1 row`, `2 rows`."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

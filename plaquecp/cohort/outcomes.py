@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.special import chdtrc
 
-from plaquecp.cohort.names import listed
 from plaquecp.cohort.request import Request
 from plaquecp.cohort.table import Table
 from plaquecp.columns import ANSWER_MARKS
 from plaquecp.errors import InputError
 from plaquecp.io.tables.grid import name_key, words
+from plaquecp.phrases import listed
 
 _NEARLY = 0.8
 """A column with this AUC for some class nearly gives the label."""

@@ -11,13 +11,14 @@ from plaquecp.cohort.exams import Identities, pictures
 from plaquecp.cohort.follow_up import Horizon
 from plaquecp.cohort.gaps import filled_in_notes
 from plaquecp.cohort.labeling import Labeling
-from plaquecp.cohort.names import folded, listed
+from plaquecp.cohort.names import folded
 from plaquecp.cohort.predictors import Predictors, pick
 from plaquecp.cohort.reading import exclusions, table_facts
 from plaquecp.cohort.recipe import Recipe
 from plaquecp.cohort.request import Request
 from plaquecp.cohort.table import Table
 from plaquecp.errors import InputError
+from plaquecp.phrases import listed
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,6 @@ from scipy.sparse.csgraph import connected_components
 
 from plaquecp.cohort.copies import Likeness
 from plaquecp.cohort.exams import Exam, averaged, pictures
-from plaquecp.cohort.names import counted, listed
 from plaquecp.cohort.table import Table
 from plaquecp.cohort.unexplained import Unexplained, unexplained
 from plaquecp.columns import PATIENT_MARK
@@ -20,6 +19,7 @@ from plaquecp.errors import InputError
 from plaquecp.gathering import gathered
 from plaquecp.io.tables.clues import comparable, groups_like_patients
 from plaquecp.io.tables.grid import name_key
+from plaquecp.phrases import counted, listed
 
 _MOST_NAMED = 3
 """More named patients than this that look alike are a common kind of case, and no copies."""

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 import numpy as np
 
 from plaquecp.cohort.cells import Column, known_text
-from plaquecp.cohort.names import UNKNOWN, folded, listed, suspicion
+from plaquecp.cohort.names import UNKNOWN, folded, suspicion
 from plaquecp.cohort.request import Request
 from plaquecp.cohort.stable import stable_features
 from plaquecp.cohort.table import Table
@@ -17,6 +17,7 @@ from plaquecp.errors import InputError
 from plaquecp.gathering import gathered
 from plaquecp.io.tables.grid import name_key
 from plaquecp.io.tables.sheets import Sheet
+from plaquecp.phrases import listed
 
 MAX_LEVELS = 20
 

@@ -10,7 +10,6 @@ from plaquecp.cohort.cohort import Cohort, Exclusion, Flow
 from plaquecp.cohort.exams import Exam, Identities, pictures
 from plaquecp.cohort.gaps import filled_in_notes
 from plaquecp.cohort.labeling import Labeling
-from plaquecp.cohort.names import listed
 from plaquecp.cohort.outcomes import refuse_answers, refuse_outcomes
 from plaquecp.cohort.predictors import (
     Covariate,
@@ -23,12 +22,12 @@ from plaquecp.cohort.predictors import (
 )
 from plaquecp.cohort.recipe import shared_recipe
 from plaquecp.cohort.request import Request
-from plaquecp.cohort.simulated import any_simulated
 from plaquecp.cohort.table import Table, read_columns
 from plaquecp.errors import InputError
 from plaquecp.gathering import gathered
 from plaquecp.grouping import Cases
 from plaquecp.io.tables.sheets import TableSource, refuse
+from plaquecp.phrases import listed
 
 _REMEMBERED = ("id", "patient", "side", "plaque", "view", "visit", "label")
 """The roles whose named columns a model looks for in new cases."""
@@ -141,7 +140,7 @@ def table_facts(
         "columns": {role: name for role, name in table.named.items() if role in _REMEMBERED},
         "time_unit": who.time_unit,
         "names_patients": any(who.patients),
-        "simulated": any_simulated(table.ids + table.provenance("image")),
+        "simulated": table.is_simulated,
     }
 
 

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from plaquecp.cohort.names import counted, folded, listed
+from plaquecp.cohort.names import folded
 from plaquecp.cohort.table import Table
 from plaquecp.columns import TABLE_VERSION
 from plaquecp.errors import InputError
 from plaquecp.gathering import gathered
+from plaquecp.phrases import counted, listed
 
 _ASPECTS = {
     "normalized": "Give every scan its blood and adventitia references, or extract scans that "

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from plaquecp.io.tables.sheets import TableSource
 
+DEFAULT_ICC = 0.75
+
 
 @dataclass(frozen=True)
 class Request:
@@ -36,3 +38,7 @@ class Request:
     """What repeats the run, for its report."""
     min_follow_up: float | None = None
     """Event-free cases followed for less lose their label. In the follow-up column's unit."""
+
+    @property
+    def icc_level(self) -> float:
+        return DEFAULT_ICC if self.min_icc is None else self.min_icc

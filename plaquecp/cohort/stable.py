@@ -1,12 +1,10 @@
 """Keeping only the features that two readers agree on."""
 
-from plaquecp.cohort.names import counted, listed
-from plaquecp.cohort.request import Request
+from plaquecp.cohort.request import DEFAULT_ICC, Request
 from plaquecp.errors import InputError
 from plaquecp.io.tables.grid import name_key
 from plaquecp.io.tables.sheets import read_sheet
-
-DEFAULT_ICC = 0.75
+from plaquecp.phrases import counted, listed
 
 
 def stable_features(features: list[str], request: Request, notes: list[str]) -> list[str]:
@@ -15,7 +13,7 @@ def stable_features(features: list[str], request: Request, notes: list[str]) -> 
         if request.min_icc is not None:
             raise InputError("--min-icc needs --stable, a table from `plaquecp agreement`.")
         return features
-    level = DEFAULT_ICC if request.min_icc is None else request.min_icc
+    level = request.icc_level
     if not 0 <= level <= 1:
         raise InputError(f"--min-icc is from 0 to 1, like {DEFAULT_ICC}, not {level:g}.")
     sheet = read_sheet(request.stable, ["feature", "icc"], "the agreement table")

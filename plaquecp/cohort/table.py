@@ -4,16 +4,21 @@ import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
 from plaquecp.cohort.cells import Column, find_role, known, known_text
 from plaquecp.cohort.join import Matches, join
-from plaquecp.cohort.names import folded, listed
+from plaquecp.cohort.names import folded
+from plaquecp.cohort.simulated import any_simulated
 from plaquecp.errors import InputError
 from plaquecp.io.tables.grid import name_key
 from plaquecp.io.tables.roles import ROLES
 from plaquecp.io.tables.sheets import Sheet, TableSource, read_sheet
+from plaquecp.phrases import listed
+
+Readable: TypeAlias = "TableSource | Sheet"
 
 
 class Table:
@@ -118,6 +123,10 @@ class Table:
         return Sheet(self.sheet.path, ["line", *map(str, names)], [lines, *columns], 2)
 
     @property
+    def is_simulated(self) -> bool:
+        return any_simulated(self.ids + self.provenance("image"))
+
+    @property
     def names(self) -> list[str]:
         """Every column that an option can name."""
         extra = self.extra.columns if self.extra else []
@@ -181,8 +190,10 @@ class Table:
         return agreed
 
 
-def read_columns(source: TableSource, named: Mapping[str, str], name: str = "the table") -> Sheet:
+def read_columns(source: Readable, named: Mapping[str, str], name: str = "the table") -> Sheet:
     """Read a feature table or a label sheet, whose header has the usual or the named columns."""
+    if isinstance(source, Sheet):
+        return source
     sheet = read_sheet(source, ["id", "label", "patient", "image", *named.values()], name)
     if not len(sheet):
         raise InputError(f"{sheet.path}: it has a header but no rows.")

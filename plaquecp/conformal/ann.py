@@ -4,9 +4,10 @@ from typing import Literal
 
 import numpy as np
 
-from plaquecp.conformal.measure import Bag, Measure, Scorer, best_rival, own
+from plaquecp.conformal.measure import Bag, Measure, Scorer, own
 from plaquecp.errors import InputError
 from plaquecp.learners import network
+from plaquecp.prediction import best_rival
 
 _NETWORKS_AT_ONCE = 288
 

@@ -27,7 +27,7 @@ from plaquecp.grouping import Cases, Plaques, identify
 from plaquecp.hashing import row_keys
 from plaquecp.prediction import Prediction
 
-_LARGEST = 1e100
+LARGEST = 1e100
 """A value beyond this counts as missing, like infinity: its square would overflow a sum."""
 _WIDE = 100
 """So many columns are seldom all of one kind."""
@@ -374,4 +374,4 @@ def _calibrating(cases: Cases, calibration: Any) -> np.ndarray:
 
 def _blanked(X: np.ndarray) -> np.ndarray:
     """A copy of `X` in which infinite values are missing."""
-    return np.ascontiguousarray(np.where(np.abs(X) < _LARGEST, X, np.nan))
+    return np.ascontiguousarray(np.where(np.abs(X) < LARGEST, X, np.nan))

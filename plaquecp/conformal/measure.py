@@ -102,12 +102,6 @@ class Measure(BaseEstimator):
             raise InputError(f"`{name}` must be a positive number, not {value!r}.")
 
 
-def best_rival(support: np.ndarray) -> np.ndarray:
-    """For each class along the last axis, the largest support among the other classes."""
-    ordered = np.sort(support, axis=-1)
-    return np.where(support == ordered[..., -1:], ordered[..., -2:-1], ordered[..., -1:])
-
-
 def own(table: np.ndarray, labelings: np.ndarray) -> np.ndarray:
     """From `table`, whose last axis is the class, take each member's entry for its own label."""
     return np.take_along_axis(table, labelings[..., None], axis=-1)[..., 0]

@@ -6,7 +6,7 @@ from plaquecp.conformal.preparation import varying_columns
 from plaquecp.conformal.procedure import Procedure
 from plaquecp.grouping import Cases
 
-_NEEDED = 19
+NEEDED = 19
 """With fewer peers, no p-value can be as low as 0.05."""
 
 
@@ -26,12 +26,12 @@ def training_notes(predictor: Procedure, classes: np.ndarray) -> list[str]:
     names = ["The study"] if predictor.pooled else [f"Class '{label}'" for label in classes]
     excluded = "a class can be excluded" if predictor.pooled else "it can be excluded"
     for name, size, least in zip(names, peers.patients, peers.smallest_p, strict=False):
-        if size < _NEEDED:
+        if size < NEEDED:
             notes.append(
-                f"{name} has {size} of the {_NEEDED} patients to rank against that it needs "
+                f"{name} has {size} of the {NEEDED} patients to rank against that it needs "
                 f"before {excluded} at 95% confidence."
             )
-        elif least > 1 / (_NEEDED + 1):
+        elif least > 1 / (NEEDED + 1):
             notes.append(
                 f"{name} has so many of its cases from a few patients that {excluded} at "
                 f"{np.floor(100 * (1 - least)):.0f}% confidence at most. More patients would help."

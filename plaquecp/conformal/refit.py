@@ -3,7 +3,8 @@
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 
-from plaquecp.conformal.measure import Bag, Measure, Scorer, best_rival
+from plaquecp.conformal.measure import Bag, Measure, Scorer
+from plaquecp.prediction import best_rival
 
 
 class Refit(Measure):

@@ -6,9 +6,10 @@ import numpy as np
 from scipy.optimize import nnls
 
 from plaquecp.conformal.kernels import EDITIONS, STEADY_FROM, Kernels
-from plaquecp.conformal.measure import Bag, Measure, Scorer, best_rival
+from plaquecp.conformal.measure import Bag, Measure, Scorer
 from plaquecp.errors import InputError
 from plaquecp.learners.residuals import Residuals, lanes
+from plaquecp.prediction import best_rival
 from plaquecp.spreading import one_thread
 
 

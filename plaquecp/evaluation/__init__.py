@@ -1,1 +1,1 @@
-"""From feature tables to cohorts, models, protocols and metrics."""
+"""How well models do on patients that they have not seen, and how well readers agree."""

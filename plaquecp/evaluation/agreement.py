@@ -8,15 +8,15 @@ import numpy as np
 
 from plaquecp.cohort.cells import refuse
 from plaquecp.cohort.exams import Identities
-from plaquecp.cohort.names import counted, folded, listed
+from plaquecp.cohort.names import folded
 from plaquecp.cohort.pairing import pair_rows
 from plaquecp.cohort.predictors import candidates, drop_infinities, family_of
 from plaquecp.cohort.recipe import recipes
 from plaquecp.cohort.request import Request
-from plaquecp.cohort.simulated import any_simulated
 from plaquecp.cohort.table import Table, TableSource, read_columns
 from plaquecp.errors import InputError
 from plaquecp.gathering import gathered
+from plaquecp.phrases import counted, listed
 from plaquecp.stats.intervals import Estimate
 from plaquecp.stats.reliability import FEWEST, GRADES, Limits, grades, icc, limits_of_agreement
 
@@ -107,7 +107,7 @@ def compare(
         ids=tuple(a.ids[row] for row in rows[0]),
         values=values,
         features=tuple(map(_feature, columns[0], families, values)),
-        simulated=any_simulated(a.ids + a.provenance("image")),
+        simulated=a.is_simulated,
         notes=tuple(dict.fromkeys(notes)),
     )
 

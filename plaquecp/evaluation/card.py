@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plaquecp.cohort.exams import averaged, firsts
 from plaquecp.evaluation.characteristics import LABEL, model_sample
+from plaquecp.evaluation.evaluate import training_truth
 from plaquecp.evaluation.forecast import Forecast, forecast
-from plaquecp.evaluation.metrics import Metrics, Truth
+from plaquecp.evaluation.metrics import Metrics
 from plaquecp.evaluation.risk_metrics import RiskMetrics, risk_metrics
 from plaquecp.models.model import TrainedModel
 from plaquecp.models.risk import RiskModel, held_out_risks
@@ -66,7 +66,7 @@ def card(model: TrainedModel) -> Card:
         name: _described(name, name in used, values, patients, sample.levels.get(name, ()))
         for name, values in sample.traits.items()
     }
-    means, label = averaged(training.values, training.exams), traits.pop(LABEL)
+    means, label = training.means, traits.pop(LABEL)
     features = tuple(
         _described(name, True, values, patients, ())
         for name, values in zip(predictors.features, means.T, strict=False)
@@ -77,8 +77,7 @@ def card(model: TrainedModel) -> Card:
     if model.horizon:
         risks = held_out_risks(means, predictors, model.outcomes)
         return Card(*facts, risk_metrics(model.outcomes, risks, cross_validated=True))
-    each = firsts(training.exams)
-    truth = Truth(model.classes, training.positive, training.labels[each], patients)
+    each, truth = training.first_rows, training_truth(training)
     p, chances = np.empty((2, len(each), len(model.classes)))
     sites = np.full(len(each), "") if model.sites is None else model.sites[each]
     for own, cases in model.serving(sites):

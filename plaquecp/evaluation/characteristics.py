@@ -8,15 +8,14 @@ from itertools import combinations
 import numpy as np
 
 from plaquecp.cohort.cohort import Cohort
-from plaquecp.cohort.exams import averaged, firsts
+from plaquecp.cohort.exams import averaged
 from plaquecp.cohort.follow_up import Horizon
 from plaquecp.cohort.predictors import Covariate, Predictors
+from plaquecp.columns import PLAQUE_TYPE
 from plaquecp.evaluation.external import MOST_PARTS
 from plaquecp.models.model import TrainedModel
 
 LABEL = "Outcome class"
-
-_TYPE = "clinical_plaque_type"
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +91,7 @@ def cohort_sample(cohort: Cohort) -> Sample:
 
 
 def model_sample(model: TrainedModel) -> Sample:
-    training, each = model.training, firsts(model.training.exams)
+    training, each = model.training, model.training.first_rows
     columns = {Covariate(LABEL): training.labels[each, None]}
     if model.horizon and model.times is not None:
         columns[Covariate(_follow_up(model.horizon))] = model.times[each, None]
@@ -136,7 +135,7 @@ def _sample(
         if column.levels:
             values = np.where(np.isnan(values), np.nan, block.argmax(axis=1))
             levels[name] = column.levels
-        elif name == _TYPE:
+        elif name == PLAQUE_TYPE:
             values, levels[name] = values.round() - 1, tuple("1234")
         elif not name.startswith("clinical_") and np.isin(values[~np.isnan(values)], (0, 1)).all():
             levels[name] = "0", "1"

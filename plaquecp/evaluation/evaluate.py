@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from plaquecp.cohort.cohort import Cohort
-from plaquecp.cohort.exams import firsts
 from plaquecp.cohort.gaps import filled_in_note
 from plaquecp.evaluation import confounders
 from plaquecp.evaluation.forecast import Forecast, forecast
 from plaquecp.evaluation.metrics import CONFIDENCES, Discrimination, Metrics, Truth, leads
 from plaquecp.models.answers import Answer, conformal_answers
 from plaquecp.models.method import Method, Probabilities
-from plaquecp.models.scores import cohort_scores, resembled
-from plaquecp.models.trajectories import Trajectory, Trend, changes, trace, trends
+from plaquecp.models.scorers import held_out_p
+from plaquecp.models.scores import cohort_scores, with_scores
+from plaquecp.models.training import Training
+from plaquecp.models.trajectories import Trajectory, Trend, trace, trends
 
 if TYPE_CHECKING:
     from plaquecp.evaluation.external import External
@@ -31,7 +32,7 @@ class Foresight:
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """All that an evaluation found. `text` and `export` put it into words and JSON."""
+    """All that an evaluation found."""
 
     cohort: Cohort
     method: Method
@@ -69,27 +70,22 @@ class Evaluation:
 
     def answers(self) -> list[Answer]:
         """The result of each row of the table, in its order. Sets are at 95% confidence."""
-        cohort, change = self.cohort, changes(self.trajectories)
+        cohort, answers = self.cohort, []
         held_out = iter(
             conformal_answers(cohort.classes, self.p, self.probabilities, CONFIDENCES[0])
         )
+        for exam, means in zip(cohort.exams, cohort.means, strict=True):
+            note = filled_in_note(cohort.predictors, means) if exam.label else exam.why_unlabeled
+            answer = next(held_out) if exam.label else Answer()
+            answers.append(replace(answer, label=exam.label, notes=(note,) if note else ()))
+        if self.method.semi_supervised:
+            answers = with_scores(answers, self.scores, self.trajectories, cohort)
         rows = {
             out.row: Answer(out.id, error=out.detail or out.reason) for out in cohort.flow.excluded
         }
-        for place, exam in enumerate(cohort.exams):
-            answer = next(held_out) if exam.label else Answer(notes=(exam.why_unlabeled,))
-            if exam.label and (filled := filled_in_note(cohort.predictors, cohort.means[place])):
-                answer = replace(answer, notes=(filled,))
-            if self.method.semi_supervised:
-                score = float(self.scores[place])
-                answer = replace(
-                    answer,
-                    score=score,
-                    resembles=resembled(score, cohort),
-                    score_change=change.get(place),
-                )
+        for exam, answer in zip(cohort.exams, answers, strict=True):
             for row, name in zip(exam.rows, exam.ids, strict=True):
-                rows[row] = replace(answer, id=name, label=exam.label)
+                rows[row] = replace(answer, id=name)
         return [rows[row] for row in sorted(rows)]
 
 
@@ -97,6 +93,10 @@ def truth_of(cohort: Cohort, cross_validated: bool = True) -> Truth:
     """The labeled exams of a cohort."""
     cases = cohort.labels[cohort.labeled], cohort.patients[cohort.labeled]
     return Truth(cohort.classes, cohort.positive, *cases, cross_validated)
+
+
+def training_truth(training: Training) -> Truth:
+    return Truth(training.classes, training.positive, training.exam_labels, training.exam_patients)
 
 
 def evaluate(
@@ -110,39 +110,51 @@ def evaluate(
     training, truth = method.training(cohort), truth_of(cohort)
     given = method.shares(training) if method.prevalence else None
     classifier = method.fit(training)
-    each = firsts(training.exams)
-    p, notes = classifier.leave_one_out()[each] if p is None else p, list(classifier.notes_)
-    scores, supervised, foresight = np.full(len(cohort.exams), np.nan), None, None
+    p = classifier.leave_one_out()[training.first_rows] if p is None else p
+    notes, scores, supervised, foresight = list(classifier.notes_), None, None, None
     if method.semi_supervised:
         alone = replace(training, pool=training.pool[:0])
         scores = cohort_scores(cohort, method, training)
-        p_alone = method.fit(alone).leave_one_out()[each] if len(training.pool) else p
+        p_alone = held_out_p(method, alone) if len(training.pool) else p
         supervised = truth.metrics(p_alone)
         if any(exam.later for exam in cohort.exams):
             rival = cohort_scores(cohort, method, alone)
             foresight = Foresight(_foretold(cohort, scores), _foretold(cohort, rival))
-    else:
+    elif any(exam.later for exam in cohort.exams):
+        notes.append("Later outcomes are compared with scores under --method s3vm only.")
+    answers = p, method.held_out_probabilities(training, p)
+    found = summed_up(cohort, method, truth, *answers, given, scores, classifier.procedure_)
+    return replace(found, supervised=supervised, foresight=foresight, notes=tuple(notes))
+
+
+def summed_up(
+    cohort: Cohort,
+    method: Method,
+    truth: Truth,
+    p: np.ndarray,
+    probabilities: Probabilities,
+    prevalence: np.ndarray | None,
+    scores: np.ndarray | None,
+    procedure: str,
+) -> Evaluation:
+    """What follows from answers, however they were held out. Only `s3vm` brings `scores`."""
+    if scores is None:
+        scores = np.full(len(cohort.exams), np.nan)
         if cohort.positive is not None:
             scores[cohort.labeled] = leads(p)[:, cohort.classes.index(cohort.positive)]
-        if any(exam.later for exam in cohort.exams):
-            notes.append("Later outcomes are compared with scores under --method s3vm only.")
     trajectories = trace(cohort.exams, scores)
-    probabilities = method.held_out_probabilities(training, p)
     return Evaluation(
         cohort=cohort,
         method=method,
         p=p,
         probabilities=probabilities,
         metrics=truth.metrics(p),
-        forecast=forecast(truth, p, probabilities.value, given),
+        forecast=forecast(truth, p, probabilities.value, prevalence),
         scores=scores,
         confounders=confounders.check(cohort),
         trajectories=trajectories,
         trends=trends(trajectories),
-        procedure=classifier.procedure_,
-        supervised=supervised,
-        foresight=foresight,
-        notes=tuple(notes),
+        procedure=procedure,
     )
 
 

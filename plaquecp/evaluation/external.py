@@ -5,17 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from plaquecp.cohort.cohort import Cohort
-from plaquecp.cohort.exams import firsts
-from plaquecp.cohort.names import listed
 from plaquecp.errors import InputError
-from plaquecp.evaluation import confounders
-from plaquecp.evaluation.evaluate import Evaluation, truth_of
-from plaquecp.evaluation.forecast import forecast
+from plaquecp.evaluation.evaluate import Evaluation, summed_up, training_truth, truth_of
 from plaquecp.evaluation.guarantee import Guarantee, guarantee
-from plaquecp.evaluation.metrics import Metrics, Truth, leads
+from plaquecp.evaluation.metrics import Metrics, Truth
 from plaquecp.models.method import Method, Probabilities
 from plaquecp.models.model import TrainedModel
-from plaquecp.models.trajectories import trace, trends
+from plaquecp.phrases import listed
 
 MOST_PARTS = 50
 UNKNOWN_PATIENTS = (
@@ -78,7 +74,7 @@ class External:
 def validate(
     model: TrainedModel, cohort: Cohort, weighted: bool = False, p: np.ndarray | None = None
 ) -> Evaluation:
-    """Predict a cohort from `TrainedModel.cohort` with that model.
+    """Predict a cohort from `new_cohort` with that model.
 
     If `weighted`, its cases count as if they had the model's prevalence. `p` is the model's
     p-values for them, if those are known already.
@@ -149,25 +145,14 @@ def _evaluation(
         parts = [training_part(fixed), _part("this cohort", cohort, cohort.labeled, p, method)]
     else:
         parts = [_part(fold.name, cohort, fold.exams & cohort.labeled, p, method) for fold in folds]
-    scores = np.full(len(cohort.exams), np.nan)
+    scores = None
     if method.semi_supervised:
+        scores = np.full(len(cohort.exams), np.nan)
         for fold in folds:
             scores[fold.exams] = fold.model.scorer.decision_function(cohort.means[fold.exams])
-    elif cohort.positive is not None:
-        scores[cohort.labeled] = leads(p)[:, cohort.classes.index(cohort.positive)]
-    trajectories = trace(cohort.exams, scores)
-    return Evaluation(
-        cohort=cohort,
-        method=method,
-        p=p,
-        probabilities=probabilities,
-        metrics=truth.metrics(p),
-        forecast=forecast(truth, p, probabilities.value, prevalence),
-        scores=scores,
-        confounders=confounders.check(cohort),
-        trajectories=trajectories,
-        trends=trends(trajectories),
-        procedure=folds[0].model.classifier.procedure_,
+    procedure = folds[0].model.classifier.procedure_
+    return replace(
+        summed_up(cohort, method, truth, p, probabilities, prevalence, scores, procedure),
         notes=(UNKNOWN_PATIENTS,) if fixed else (),
         external=External(column, tuple(folds), tuple(parts), guarantee(truth, p, method.pooled)),
     )
@@ -182,10 +167,7 @@ def _part(name: str, cohort: Cohort, exams: np.ndarray, p: np.ndarray, method: M
 
 def training_part(model: TrainedModel) -> Part:
     """A model's own cases, each with its patient held out."""
-    training = model.training
-    each = firsts(training.exams)
-    truth = Truth(model.classes, training.positive, training.labels[each], training.patients[each])
-    return _summary("training cohort", truth, model.held_out, model.method)
+    return _summary("training cohort", training_truth(model.training), model.held_out, model.method)
 
 
 def _summary(name: str, truth: Truth, p: np.ndarray, method: Method) -> Part:

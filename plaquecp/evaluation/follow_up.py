@@ -8,13 +8,13 @@ import numpy as np
 from scipy.stats import rankdata
 
 from plaquecp.cohort.cohort import Cohort
-from plaquecp.cohort.exams import firsts
 from plaquecp.cohort.follow_up import FollowUp
-from plaquecp.cohort.names import listed
 from plaquecp.errors import InputError
 from plaquecp.evaluation.metrics import leads
 from plaquecp.models.method import Method
 from plaquecp.models.model import TrainedModel
+from plaquecp.models.scorers import held_out_p
+from plaquecp.phrases import listed
 from plaquecp.stats.hazard_ratios import trend_test
 from plaquecp.stats.survival import Outcomes, weighted_auc
 
@@ -88,8 +88,7 @@ def _p_values(cohort: Cohort, model: TrainedModel | None, unlabeled: np.ndarray)
     """Of each exam, by a model that did not see its label."""
     p, asked = np.full((len(cohort.exams), len(cohort.classes)), np.nan), unlabeled | cohort.labeled
     if model is None:
-        training, asked = Method().training(cohort), unlabeled
-        p[cohort.labeled] = Method().fit(training).leave_one_out()[firsts(training.exams)]
+        asked, p[cohort.labeled] = unlabeled, held_out_p(Method(), Method().training(cohort))
     if asked.any():
         rows = asked[cohort.owners]
         p[asked] = (model or TrainedModel.train(cohort)).p_values(

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from plaquecp.cohort.cohort import Cohort
-from plaquecp.cohort.exams import averaged
 from plaquecp.evaluation.confounders import FALSE_ALARM_RATE, levels_of, one_exam_each
 from plaquecp.models.risk import expected_events, outcomes_of
 from plaquecp.stats.hazard_ratios import log_hazard_ratios
@@ -49,12 +48,8 @@ def hazard_ratios(cohort: Cohort, outcomes: Outcomes) -> tuple[HazardRatio, ...]
     """Of the covariates, the clinical measures, and the features if there are few."""
     predictors = cohort.predictors
     columns = dict(zip(predictors.columns, cohort.means[cohort.labeled].T, strict=True))
-    measures = {
-        name: averaged(values[:, None], cohort.owners)[cohort.labeled, 0]
-        for name, values in cohort.clinical.items()
-    }
-    if len(predictors.features) <= _MOST_FEATURES:
-        measures |= {name: columns[name] for name in predictors.features}
+    few = predictors.features if len(predictors.features) <= _MOST_FEATURES else ()
+    measures = {name: cohort.measure(name) for name in (*cohort.clinical, *few)}
     blocks = [
         ({name: columns[name] for name in each.columns[1:]}, each.levels[0])
         if each.levels

@@ -10,8 +10,9 @@ import numpy as np
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.metrics import Truth, leads
 from plaquecp.evaluation.samples import Sampler
-from plaquecp.models.method import Method, Training
+from plaquecp.models.method import Method
 from plaquecp.models.scorers import few_groups, held_out_p, scorer, with_columns
+from plaquecp.models.training import Training
 from plaquecp.spreading import spread
 from plaquecp.stats.associations import associations
 from plaquecp.stats.intervals import Estimate, auc

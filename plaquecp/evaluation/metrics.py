@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from plaquecp.prediction import Prediction
+from plaquecp.prediction import Prediction, best_rival
 from plaquecp.stats.intervals import Estimate, auc, auc_difference, share
 
 CONFIDENCES = (0.95, 0.85, 0.75)
@@ -127,5 +127,4 @@ class Truth:
 
 def leads(p: np.ndarray) -> np.ndarray:
     """Each class's p-value less the largest of the others: the score that ranks cases."""
-    others = [np.delete(p, place, axis=1).max(axis=1) for place in range(p.shape[1])]
-    return p - np.column_stack(others)
+    return p - best_rival(p)

@@ -8,13 +8,13 @@ from itertools import groupby
 import numpy as np
 
 from plaquecp.cohort.cohort import Cohort
-from plaquecp.cohort.exams import firsts
 from plaquecp.columns import TEXTURE
 from plaquecp.errors import InputError
 from plaquecp.evaluation import confounders
 from plaquecp.evaluation.evaluate import truth_of
 from plaquecp.evaluation.metrics import Discrimination, Metrics
-from plaquecp.models.method import Method, Training
+from plaquecp.models.method import Method
+from plaquecp.models.training import Training
 from plaquecp.spreading import spread
 
 MAX_CASES = 1000
@@ -136,7 +136,7 @@ def paper_tables(cohort: Cohort) -> PaperTables:
 
 def _grid(cohort: Cohort, chosen: FeatureSet, notes: list[str]) -> Grid:
     truth, training, lines = truth_of(cohort), Method().training(cohort), list(chosen.grid())
-    settings, each = [], firsts(training.exams)
+    settings, each = [], training.first_rows
     results = spread(partial(_tried, training), [method for *_, method in lines], chosen.name)
     for line, (p, own_notes) in zip(lines, results, strict=True):
         settings.append(Setting(*line, truth.metrics(p[each])))

@@ -8,10 +8,10 @@ from pandas import DataFrame
 from scipy.stats import rankdata
 
 from plaquecp.cohort.cohort import Cohort
-from plaquecp.cohort.exams import averaged
 from plaquecp.cohort.follow_up import FollowUp, Horizon, shortfall
 from plaquecp.errors import InputError
 from plaquecp.evaluation import hazards
+from plaquecp.evaluation.comparators import usual_comparators
 from plaquecp.evaluation.external import UNKNOWN_PATIENTS, site_folds
 from plaquecp.evaluation.follow_up import SIGNIFICANT
 from plaquecp.evaluation.risk_metrics import (
@@ -30,7 +30,6 @@ from plaquecp.models.risk import RiskModel, held_out_risks, outcomes_of
 from plaquecp.stats.hazard_ratios import trend_test
 from plaquecp.stats.survival import Outcomes
 
-GSM, AREA = "clinical_gsm", "clinical_area_mm2"
 UNEVEN_FOLLOW_UP = (
     "How long a case was followed goes with its risk. The model allows for that, and it cannot "
     "lift Harrell's C from chance. The AUC, the Brier score and the overall observed risk "
@@ -41,7 +40,7 @@ _EVENTS_PER_POINT = 15
 Predict = Callable[[Cohort], np.ndarray]
 """Gives the labeled exams' risks, from the cohort with any choice of predictors."""
 Compared = Mapping[str, Cohort] | None
-"""The user's own `comparisons.comparators`."""
+"""The user's own `comparators`."""
 
 
 @dataclass(frozen=True)
@@ -141,7 +140,7 @@ def hold_out_risks(cohort: Cohort, column: str, compared: Compared = None) -> Ri
 def validate_risks(
     model: TrainedModel, cohort: Cohort, compared: Compared = None
 ) -> RiskEvaluation:
-    """Predict a cohort from `TrainedModel.cohort` with that model."""
+    """Predict a cohort from `new_cohort` with that model."""
     assert model.risk
     training, outcomes = model.training, model.outcomes
 
@@ -152,9 +151,7 @@ def validate_risks(
         return fitted.risks(some.means[some.labeled])
 
     risks = model.risk.risks(cohort.means[cohort.labeled])
-    at_home = held_out_risks(
-        averaged(training.values, training.exams), training.predictors, outcomes
-    )
+    at_home = held_out_risks(training.means, training.predictors, outcomes)
     parts = [
         RiskPart("training cohort", risk_metrics(outcomes, at_home)),
         _part("this cohort", cohort, cohort.labeled, risks),
@@ -180,6 +177,7 @@ def _evaluation(
     leaving = Outcomes(early.times, ~(outcomes.ill | outcomes.well), early.patients, np.inf)
     if trend_test(rankdata(risks), leaving) < SIGNIFICANT / 2:
         notes.append(UNEVEN_FOLLOW_UP)
+    compared = compared or usual_comparators(cohort, [fixed] if fixed else [])
     points = int(np.clip(outcomes.ill.sum() // _EVENTS_PER_POINT, 3, 10))
     return RiskEvaluation(
         cohort=cohort,
@@ -191,7 +189,7 @@ def _evaluation(
         decision_curve=decision_curve(outcomes, risks),
         comparators=tuple(
             comparator(name, outcomes, predict(some), risks, cross_validated=not parts)
-            for name, some in (compared or _choices(cohort, fixed)).items()
+            for name, some in compared.items()
         ),
         hazard_ratios=hazards.hazard_ratios(cohort, outcomes),
         confounders=hazards.circumstances(cohort),
@@ -200,22 +198,6 @@ def _evaluation(
         parts=tuple(parts),
         fixed_model=fixed,
     )
-
-
-def _choices(cohort: Cohort, fixed: TrainedModel | None) -> dict[str, Cohort]:
-    """The usual comparators, by name."""
-    features, covariates = cohort.predictors.features, bool(cohort.predictors.covariates)
-    known = {name for name, values in cohort.clinical.items() if not np.isnan(values).all()}
-    known = {name for name in (*known, *features) if not fixed or fixed.has(name)}
-    usual = tuple(name for name in (AREA, GSM) if name in known)
-    choices: dict[tuple[tuple[str, ...], bool], str] = {}
-    if usual:
-        name = " and ".join({AREA: "area", GSM: "GSM"}[each] for each in usual)
-        choices[usual, covariates] = f"Covariates with {name}" if covariates else f"Only {name}"
-    if covariates and features:
-        choices |= {((), True): "Covariates alone", (features, False): "Features alone"}
-    choices.pop((features, covariates), None)
-    return {name: cohort.using(own, covariates=both) for (own, both), name in choices.items()}
 
 
 def _part(name: str, cohort: Cohort, exams: np.ndarray, risks: np.ndarray) -> RiskPart:

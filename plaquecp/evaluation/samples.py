@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from plaquecp.cohort.exams import averaged, firsts
 from plaquecp.hashing import deal, mix, places, row_keys
-from plaquecp.models.method import Training
+from plaquecp.models.training import Training
 
 
 class Sampler:
@@ -14,11 +13,9 @@ class Sampler:
     """
 
     def __init__(self, training: Training) -> None:
-        self._training, each = training, firsts(training.exams)
-        self.means = averaged(training.values, training.exams)
-        self.labels = training.labels[each]
-        self.patients = np.unique(training.patients[each], return_inverse=True)[1]
-        self._sizes = np.bincount(self.labels, minlength=len(training.classes))
+        self._training, self.means, self.labels = training, training.means, training.exam_labels
+        self.patients = np.unique(training.exam_patients, return_inverse=True)[1]
+        self._sizes = np.array(training.sizes)
         common_first = np.argsort(-self._sizes, kind="stable")
         self._classes = np.empty(self.patients.max() + 1, int)
         for label in common_first:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from plaquecp.cohort.exams import averaged, firsts
 from plaquecp.cohort.predictors import Predictors
-from plaquecp.models.method import Method, Training
+from plaquecp.models.method import Method
 from plaquecp.models.scorers import few_groups, scorer
+from plaquecp.models.training import Training
 
 _WORDS = {
     "texture": "Texture",
@@ -34,9 +34,8 @@ class Explainer:
         """`members` is groups x columns. The training exams' `probabilities` set the scale."""
         self._members = members
         self._score = scorer(method, training)
-        each = firsts(training.exams)
-        picked = np.unique(np.linspace(0, len(each) - 1, _BACKGROUND).astype(int))
-        typical = averaged(training.values, training.exams)[picked]
+        means = training.means
+        typical = means[np.unique(np.linspace(0, len(means) - 1, _BACKGROUND).astype(int))]
         self._median = np.ma.median(np.ma.masked_invalid(typical), axis=0).filled(np.nan)
         self._average = self._parts(typical).mean(axis=0)
         # A learner's scores have no unit: give them the spread of the log odds.

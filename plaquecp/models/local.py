@@ -5,14 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from plaquecp.cohort.cohort import Cohort
-from plaquecp.cohort.names import listed
+from plaquecp.conformal.notes import NEEDED
 from plaquecp.errors import InputError
 from plaquecp.models.model import TrainedModel
 from plaquecp.models.risk import outcomes_of
 from plaquecp.models.source import among
-
-NEEDED = 19
-"""Patients of a class, before its p-value can be as low as 5%."""
+from plaquecp.phrases import listed
 
 
 def calibrated(model: TrainedModel, cohort: Cohort) -> TrainedModel:

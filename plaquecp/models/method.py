@@ -1,15 +1,12 @@
 """A conformal predictor, as plain values that can be stored."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from plaquecp.cohort.cohort import Cohort
-from plaquecp.cohort.exams import firsts
-from plaquecp.cohort.names import listed
-from plaquecp.cohort.predictors import Predictors
 from plaquecp.conformal.classifier import ConformalClassifier
 from plaquecp.conformal.notes import FilledIn
 from plaquecp.conformal.plain import plain_leave_one_out
@@ -17,59 +14,8 @@ from plaquecp.conformal.probabilities import Probabilities, class_shares, held_o
 from plaquecp.conformal.registry import MEASURES
 from plaquecp.errors import InputError
 from plaquecp.models.borrowing import Borrowing
-
-BORROW_FROM = 8
-"""Times the local patients. Four times as many gave no more certainty, only one more input."""
-
-
-@dataclass(frozen=True, eq=False)
-class Training:
-    """The numbers that a predictor learns from."""
-
-    classes: tuple[str, ...]
-    positive: str | None
-    predictors: Predictors
-    values: np.ndarray
-    """A row for each picture. The pictures of one exam follow each other."""
-    labels: np.ndarray
-    """Each row's place in `classes`."""
-    patients: np.ndarray
-    exams: np.ndarray
-    """Each row's exam, as a rising number."""
-    pool: np.ndarray
-    """Unlabeled rows, for a semi-supervised method."""
-    borrowed: "Training | None" = None
-    """The cases of other sites. They are learned from, and no new case is ranked among them."""
-
-    @property
-    def has_every_class(self) -> bool:
-        """With the two patients that training needs."""
-        labels = np.unique(np.column_stack([self.labels, self.patients]), axis=0)[:, 0]
-        return bool(np.bincount(labels, minlength=len(self.classes)).min() >= 2)
-
-    def borrowing(self, others: "Training") -> "Training":
-        """With `others` borrowed from, if there are enough of them to be of use."""
-        others = replace(others, pool=self.pool[:0])
-        many = len(set(others.patients)) >= BORROW_FROM * len(set(self.patients))
-        return replace(self, borrowed=others if many and others.has_every_class else None)
-
-    def with_borrowed(self) -> "Training":
-        """Its own rows and the borrowed ones, as one."""
-        if not (others := self.borrowed):
-            return self
-        return replace(
-            self,
-            values=np.vstack([self.values, others.values]),
-            labels=np.append(self.labels, others.labels),
-            patients=np.append(self.patients, others.patients + self.patients.max() + 1),
-            exams=np.append(self.exams, others.exams + self.exams.max() + 1),
-            borrowed=None,
-        )
-
-    def rows(self, index: np.ndarray) -> "Training":
-        """Some of the labeled rows."""
-        parts = ("values", "labels", "patients", "exams")
-        return replace(self, **{part: getattr(self, part)[index] for part in parts})
+from plaquecp.models.training import Training
+from plaquecp.phrases import listed
 
 
 @dataclass(frozen=True)
@@ -154,13 +100,12 @@ class Method:
                 f"Say which class --prevalence is of, like {training.classes[-1]}=0.1."
             )
         given = {label or training.positive: share for label, share in self.prevalence.items()}
-        labels = training.labels[firsts(training.exams)]
-        return class_shares(given, training.classes, np.bincount(labels) / len(labels))
+        sizes = np.array(training.sizes)
+        return class_shares(given, training.classes, sizes / sizes.sum())
 
     def held_out_probabilities(self, training: Training, p: np.ndarray) -> Probabilities:
         """From the held-out p-values of each exam."""
-        each = firsts(training.exams)
-        cases = training.labels[each], training.patients[each]
+        cases = training.exam_labels, training.exam_patients
         return held_out_probabilities(p, *cases, self.shares(training))
 
     def plain_calls(self, training: Training) -> np.ndarray:

@@ -14,9 +14,10 @@ from plaquecp.cohort.predictors import Covariate, Predictors
 from plaquecp.cohort.recipe import Recipe
 from plaquecp.columns import feature_groups
 from plaquecp.errors import InputError
-from plaquecp.models.method import Method, Training
+from plaquecp.models.method import Method
 from plaquecp.models.model import TrainedModel
 from plaquecp.models.risk import LEVELS, RiskModel
+from plaquecp.models.training import Training
 from plaquecp.settings import Settings
 from plaquecp.version import __version__
 

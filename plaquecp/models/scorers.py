@@ -6,11 +6,11 @@ from itertools import compress
 
 import numpy as np
 
-from plaquecp.cohort.exams import firsts
 from plaquecp.cohort.predictors import Predictors, family_of
-from plaquecp.conformal.measure import best_rival
 from plaquecp.conformal.plain import plain_scorer, split_leave_one_out
-from plaquecp.models.method import Method, Training
+from plaquecp.models.method import Method
+from plaquecp.models.training import Training
+from plaquecp.prediction import best_rival
 
 MOST_GROUPS = 12
 _STRANGEST = 1e6
@@ -34,7 +34,7 @@ def held_out_p(method: Method, training: Training, most: int | None = None) -> n
     """The held-out p-values of each exam. A short cut is three fits on at `most` so many each."""
     classifier = method.fit(training)
     p = split_leave_one_out(classifier, most) if most else classifier.leave_one_out()
-    return p[firsts(training.exams)]
+    return p[training.first_rows]
 
 
 def with_columns(training: Training, chosen: np.ndarray) -> Training:

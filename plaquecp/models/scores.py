@@ -1,28 +1,32 @@
 """The semi-supervised SVM's decision value as a biomarker (Filipovych and Davatzikos, 2011)."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from plaquecp.cohort.cohort import Cohort
-from plaquecp.cohort.exams import averaged, firsts
 from plaquecp.learners.s3vm import SemiSupervisedSVM
-from plaquecp.models.method import Method, Training
+from plaquecp.models.answers import Answer
+from plaquecp.models.method import Method
+from plaquecp.models.training import Training
+from plaquecp.models.trajectories import Trajectory, changes
 
 _FOLDS = 10
 
 
 def fit_scorer(method: Method, training: Training) -> Pipeline:
     """A pipeline whose `decision_function` is above 0 for cases like the positive class."""
-    labels = training.labels[firsts(training.exams)]
-    positive = np.array(training.classes)[labels] == training.positive
+    positive = np.array(training.classes)[training.exam_labels] == training.positive
     return make_pipeline(
         SimpleImputer(strategy="median", keep_empty_features=True),
         StandardScaler(),
         SemiSupervisedSVM(**method.parameters),
     ).fit(
-        np.vstack([averaged(training.values, training.exams), training.pool]),
+        np.vstack([training.means, training.pool]),
         np.concatenate([positive, np.full(len(training.pool), -1)]),
     )
 
@@ -38,6 +42,20 @@ def cohort_scores(cohort: Cohort, method: Method, training: Training) -> np.ndar
         rest = training.rows(~held_out[training.exams])
         scores[held_out] = fit_scorer(method, rest).decision_function(cohort.means[held_out])
     return scores
+
+
+def with_scores(
+    answers: Sequence[Answer],
+    scores: np.ndarray,
+    trajectories: Sequence[Trajectory],
+    training: Training | Cohort,
+) -> list[Answer]:
+    """Each exam's answer with its score, and how that has changed since the first visit."""
+    change = changes(trajectories)
+    return [
+        replace(a, score=s, resembles=resembled(s, training), score_change=change.get(place))
+        for place, (a, s) in enumerate(zip(answers, scores.tolist(), strict=True))
+    ]
 
 
 def resembled(score: float, training: Training | Cohort) -> str:

@@ -3,16 +3,15 @@
 All is worked out from the training rows, so it serves every saved model.
 """
 
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from plaquecp.cohort.exams import Exam, pictures
+from plaquecp.conformal.classifier import LARGEST
 from plaquecp.hashing import mix, row_keys
 from plaquecp.models.checks import ENOUGH_PATIENTS, TRAITS, Check, Difference
-from plaquecp.models.method import Training
+from plaquecp.models.training import Training
 from plaquecp.stats.outliers import Spread, quantiles
 from plaquecp.stats.shift import shifted
 
@@ -23,8 +22,6 @@ _MOST = 150
 _RANGES = 4
 """A covariate is far out, whatever its distribution, this many ranges beyond the training cases."""
 _MOSTLY = 0.8
-_LARGEST = 1e100
-"""Larger values would overflow."""
 _ROUNDING = 1e-3
 """Of a column's standard deviation."""
 
@@ -42,7 +39,7 @@ class Source:
             features = others
         self._columns = np.flatnonzero(features | numeric)
         self._names, self._covariate = names[self._columns].tolist(), numeric[self._columns]
-        values = training.values[:, self._columns].clip(-_LARGEST, _LARGEST)
+        values = training.values[:, self._columns].clip(-LARGEST, LARGEST)
         self._least, self._greatest = np.fmin.reduce(values), np.fmax.reduce(values)
         chosen = _one_each(values, training.patients)
         labels = training.labels[chosen]
@@ -50,32 +47,13 @@ class Source:
         self._known, self._labels = values[chosen], training.labels[chosen]
 
     def checks(
-        self,
-        exams: Sequence[Exam],
-        values: np.ndarray,
-        sites: np.ndarray,
-        seen: np.ndarray,
-        promised: np.ndarray,
-    ) -> list[Check]:
-        """One for each exam. Those that are `promised` a confidence are also judged together.
-
-        `values`, `sites` and `seen`, which marks training cases, go by the rows of the table.
-        """
-        rows, owners = pictures(exams)
-        fresh, patients = ~seen[rows], np.array([exam.patient for exam in exams])
-        rows, owners = np.array(rows)[fresh].tolist(), owners[fresh]
-        found = self.row_checks(values[rows], patients[owners], sites[rows], promised[owners])
-        checks = [Check("training case")] * len(exams)
-        for owner, check in zip(owners.tolist(), found, strict=True):
-            if checks[owner].kind != "far outside":  # One such picture spoils the exam's mean.
-                checks[owner] = check
-        return checks
-
-    def row_checks(
         self, values: np.ndarray, patients: np.ndarray, sites: np.ndarray, batch: np.ndarray
     ) -> list[Check]:
-        """A batch that differs is judged again site by site, and a site that passes is cleared."""
-        values = values[:, self._columns].clip(-_LARGEST, _LARGEST)
+        """One for each row. The rows in `batch` are also judged together.
+
+        A batch that differs is judged again site by site, and a site that passes is cleared.
+        """
+        values = values[:, self._columns].clip(-LARGEST, LARGEST)
         found = self._far(values)
         near = batch & ~np.isin(np.arange(len(values)), list(found))
         # A few wild cases must not condemn the rest, but most of a batch speaks for it.
@@ -177,7 +155,7 @@ def among(rows: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Which rows equal a known one, in too many digits for chance. They may have been rounded."""
     found = np.isin(row_keys(rows), row_keys(known))
     for row in np.flatnonzero(found):
-        values = rows[row][abs(rows[row]) < _LARGEST]
+        values = rows[row][abs(rows[row]) < LARGEST]
         long = np.count_nonzero(values != values.round(6))
         found[row] = np.count_nonzero(values % 1) >= 5 or long >= 2
     if len(known) < _FEWEST_KNOWN:
@@ -188,7 +166,7 @@ def among(rows: np.ndarray, known: np.ndarray) -> np.ndarray:
         columns = columns[:: max(1, len(columns) // 12)]
         steps = _ROUNDING * (high - low)[columns] / 2
         ours, theirs = (
-            np.nan_to_num(v[:, columns].clip(-_LARGEST, _LARGEST) / steps, nan=_LARGEST)
+            np.nan_to_num(v[:, columns].clip(-LARGEST, LARGEST) / steps, nan=LARGEST)
             for v in (known, rows)
         )
         found |= KDTree(ours).query(theirs, p=np.inf, distance_upper_bound=1)[0] < 1

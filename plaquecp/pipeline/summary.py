@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from plaquecp.case import Study
 from plaquecp.columns import Row
+from plaquecp.phrases import counted, listed
 
 LISTED = 20
 
@@ -38,24 +39,19 @@ class Summary:
         return 2 if not self.measured else 1 if self.refused else 0
 
     def __str__(self) -> str:
-        found = _count(len(self.study.cases), "case")
+        found = counted(len(self.study.cases), "case")
         lines = [
-            f"Found {found}: {_count(self.measured, 'plaque')} measured, {self.refused} refused."
+            f"Found {found}: {counted(self.measured, 'plaque')} measured, {self.refused:,} refused."
         ]
         if flags := +self._flags:
             lines.append(
-                f"Of those measured: {', '.join(f'{n} {what}' for what, n in flags.items())}."
+                f"Of those measured: {', '.join(f'{n:,} {what}' for what, n in flags.items())}."
             )
         if self.refused:
             lines += ["Refused:", *(f"  {line}" for line in self._errors)]
         if self.refused > LISTED:
-            lines.append(f"  and {self.refused - LISTED} more; see the `error` column")
+            lines.append(f"  and {self.refused - LISTED:,} more; see the `error` column")
         for reason, files in self.study.passed_over.items():
-            more = f" and {len(files) - LISTED} more" if len(files) > LISTED else ""
-            names = ", ".join(files[:LISTED]) + more
-            lines.append(f"Passed over {_count(len(files), 'file')} ({reason}): {names}")
+            names = listed(files, LISTED)
+            lines.append(f"Passed over {counted(len(files), 'file')} ({reason}): {names}")
         return "\n".join(lines)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

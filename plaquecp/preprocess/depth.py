@@ -51,6 +51,14 @@ def full_scale(scan: Scan) -> float:
         return float(np.nanmax(np.abs(scan.pixels)))
 
 
+def plain_levels(scan: Scan, levels: np.ndarray) -> np.ndarray:
+    """Some `levels` of `scan` in 8 bits, not normalized: enough to judge contrast by."""
+    if levels.dtype == np.uint8 and scan.white in (None, 255):
+        return levels
+    scaled = np.nan_to_num(levels * (255 / (full_scale(scan) or 1)))
+    return scaled.round().clip(0, 255).astype(np.uint8)
+
+
 def _telling_levels(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The levels and their counts, without stray extremes and lettering far above the rest."""
     levels, counts = np.unique(pixels[np.isfinite(pixels)], return_counts=True)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plaquecp.preprocess.depth import full_scale
+from plaquecp.preprocess.depth import full_scale, plain_levels
 from plaquecp.preprocess.marks import find_marks
 from plaquecp.scan import Region, Scan
 
@@ -33,14 +33,6 @@ def find_overlay(scan: Scan, region: Region, levels: np.ndarray) -> Overlay:
     area = np.count_nonzero(region.mask)
     shares = (0.0 if part is None else np.count_nonzero(part) / area for part in (colored, marked))
     return Overlay(np.logical_or.reduce(found) if found else None, *shares)
-
-
-def plain_levels(scan: Scan, levels: np.ndarray) -> np.ndarray:
-    """Some `levels` of `scan` in 8 bits, not normalized: enough to judge contrast by."""
-    if levels.dtype == np.uint8:
-        return levels
-    scaled = np.nan_to_num(levels * (255 / (full_scale(scan) or 1)))
-    return scaled.round().clip(0, 255).astype(np.uint8)
 
 
 def colored_pixels(scan: Scan, region: Region) -> np.ndarray | None:

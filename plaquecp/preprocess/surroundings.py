@@ -8,9 +8,10 @@ import numpy as np
 
 from plaquecp.errors import InputError
 from plaquecp.plaque import Surroundings, check_size
+from plaquecp.preprocess.depth import plain_levels
 from plaquecp.preprocess.nearest import spread, widened
 from plaquecp.preprocess.normalize import References, to_8_bits
-from plaquecp.preprocess.overlay import find_overlay, plain_levels
+from plaquecp.preprocess.overlay import find_overlay
 from plaquecp.preprocess.resample import Grid
 from plaquecp.scan import Box, Region, Scale, Scan
 from plaquecp.settings import Settings

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from plaquecp.api.measures import MEASURES, family_title, measure_of
+from plaquecp.columns import PLAQUE_TYPE
 from plaquecp.evaluation.agreement import Agreement
 from plaquecp.gathering import gathered
 from plaquecp.report.charts import GUIDE, chart_url, dots, drawing, label, panels, strips
@@ -15,13 +16,12 @@ from plaquecp.report.palette import BLUE, GRAY, INK
 from plaquecp.stats.reliability import FEWEST, GRADES
 
 _MOST_PANELS = 12
-_TYPE = "clinical_plaque_type"
 
 
 def write_agreement_page(file: BinaryIO, result: Agreement) -> None:
     same_type = None
     for feature, values in zip(result.features, result.values, strict=True):
-        if feature.name == _TYPE and feature.cases:
+        if feature.name == PLAQUE_TYPE and feature.cases:
             same_type = np.count_nonzero(values[:, 0] == values[:, 1]), feature.cases
     render(
         file,
@@ -48,7 +48,9 @@ def _plotted(result: Agreement) -> list[int]:
     """The clinical measures that are quantities; without any, the first features."""
     features = result.features
     places = [place for place, feature in enumerate(features) if feature.cases >= FEWEST]
-    clinical = [p for p in places if features[p].name in MEASURES and features[p].name != _TYPE]
+    clinical = [
+        p for p in places if features[p].name in MEASURES and features[p].name != PLAQUE_TYPE
+    ]
     return clinical or places[:_MOST_PANELS]
 
 

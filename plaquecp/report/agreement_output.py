@@ -2,9 +2,9 @@
 
 from pandas import DataFrame
 
-from plaquecp.cohort.names import counted
 from plaquecp.columns import Row
 from plaquecp.evaluation.agreement import MARKS, Agreement, Feature
+from plaquecp.phrases import counted
 from plaquecp.report.layout import aligned, estimate_text, json_text
 
 

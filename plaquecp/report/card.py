@@ -5,11 +5,11 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, BinaryIO
 
 from plaquecp.api.measures import is_minor, measure_of
-from plaquecp.cohort.names import counted, listed
 from plaquecp.evaluation.card import FEWEST, Card, Described
 from plaquecp.evaluation.metrics import Metrics
 from plaquecp.evaluation.risk_metrics import RiskMetrics
 from plaquecp.models.risk import FOLDS
+from plaquecp.phrases import counted, listed
 from plaquecp.report import external, methods, risk_text, text
 from plaquecp.report.forecast import forecast_rows, model_prevalence
 from plaquecp.report.layout import aligned, json_text

@@ -12,18 +12,19 @@ from typing import Any
 import numpy as np
 
 from plaquecp.api.messages import tell
-from plaquecp.api.wording import Wording, subject, worded
+from plaquecp.api.wording import Wording, worded
 from plaquecp.case import Case
-from plaquecp.cohort.exams import Identities, firsts
-from plaquecp.cohort.names import counted
+from plaquecp.cohort.exams import Identities
 from plaquecp.cohort.recipe import recipes
 from plaquecp.cohort.simulated import any_simulated
 from plaquecp.cohort.table import Table
 from plaquecp.columns import Row
 from plaquecp.errors import InputError
+from plaquecp.evaluation.characteristics import class_names
 from plaquecp.io.atomic import replacing
 from plaquecp.models.answers import Answer
 from plaquecp.models.model import TrainedModel
+from plaquecp.phrases import counted
 from plaquecp.pipeline.batch import map_cases
 from plaquecp.pipeline.job import Job
 from plaquecp.report.filenames import INDEX, page_names
@@ -80,8 +81,8 @@ class CasePages:
         self._reference = Reference(model)
         self._groups = class_key(self._reference.groups, model.training.positive)
         if model.horizon:
-            names = {model.training.positive: model.horizon.event}
-            self._groups = [(color, names.get(name, "event-free")) for color, name in self._groups]
+            names = class_names(model.classes, model.training.positive, model.horizon)
+            self._groups = [(key[0], name) for key, name in zip(self._groups, names, strict=True)]
 
     def rows_by_case(
         self, cases: Sequence[Case], job: Job, jobs: int | None, scheduler: Any
@@ -126,7 +127,7 @@ class CasePages:
             "model": model,
             "model_name": self._name,
             "today": date.today().isoformat(),
-            "sizes": np.bincount(model.training.labels[firsts(model.training.exams)]).tolist(),
+            "sizes": model.training.sizes,
             "level": f"{100 * confidence:g}%",
             "allowed": f"{round(100 * (1 - confidence), 10):g}%",
             "cautions": cautions,
@@ -135,7 +136,7 @@ class CasePages:
         for place, facts in enumerate(self._facts(table)):
             answer = answers[place]
             words = worded(answer, model, confidence)
-            entry = Entry(names[place], facts.about, answer, words, subject(answer, model))
+            entry = Entry(names[place], facts.about, answer, words, model.subject(answer))
             portrait = self._spool[place] if len(self._spool) else Portrait()
             with replacing(folder / entry.page, sync=False) as file:
                 render(file, "case", **shared, **self._page(entry, facts, portrait))

@@ -59,7 +59,7 @@ def _cohort_summary(cohort: Cohort) -> dict[str, Any]:
         "simulated": cohort.simulated,
         **vars(cohort.flow),
         "cases": sum(sizes),
-        "patients": len(set(cohort.patients[cohort.labeled])),
+        "patients": cohort.labeled_patients,
         "classes": dict(zip(cohort.classes, sizes, strict=True)),
         "positive": cohort.positive,
         "unlabeled": cohort.unlabeled_counts,

@@ -1,18 +1,21 @@
 """Results on cases from elsewhere, in the words that the text and the study page share."""
 
-from plaquecp.cohort.names import listed
 from plaquecp.evaluation.external import External, Part
 from plaquecp.evaluation.guarantee import Guarantee
 from plaquecp.evaluation.metrics import Metrics
-from plaquecp.report.layout import estimate_text
+from plaquecp.phrases import listed
+from plaquecp.report.layout import columns_table, estimate_text
 
 
 def design(external: External | None) -> str:
     """How the cases were predicted."""
-    if not external:
-        return "Each patient held out in turn"
-    if external.column:
-        return f"Each {external.column} held out in turn, and predicted from the others"
+    return design_elsewhere(external.column) if external else "Each patient held out in turn"
+
+
+def design_elsewhere(column: str) -> str:
+    """Where the values of a column were held out or, without one, a model was validated."""
+    if column:
+        return f"Each {column} held out in turn, and predicted from the others"
     return "Predicted by a model that was fixed beforehand"
 
 
@@ -45,15 +48,11 @@ def verdicts(external: External) -> list[str]:
 
 def side_by_side(external: External) -> list[list[str]]:
     """A table with a column for each part, its header first."""
-    return columns_table(external.column, {part.name: _cells(part) for part in external.parts})
+    return parts_table(external.column, {part.name: _cells(part) for part in external.parts})
 
 
-def columns_table(corner: str, parts: dict[str, dict[str, str]]) -> list[list[str]]:
-    """The cells that all parts have, as rows under a header."""
-    columns = list(parts.values())
-    names = [name for name in columns[0] if all(name in column for column in columns)]
-    header = [corner, *parts]
-    return [header, *([name, *(column[name].strip() for column in columns)] for name in names)]
+def parts_table(corner: str, parts: dict[str, dict[str, str]]) -> list[list[str]]:
+    return [[cell.strip() for cell in row] for row in columns_table(corner, parts)]
 
 
 def side_by_side_title(external: External) -> str:

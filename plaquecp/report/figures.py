@@ -4,6 +4,7 @@ They are matplotlib figures that pyplot knows nothing of: one shows when it ends
 `figure.savefig("roc.pdf")` writes it.
 """
 
+import inspect
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,13 +16,13 @@ from plaquecp.api.extraction import find_study
 from plaquecp.api.messages import public_call
 from plaquecp.api.model import Model, load_model
 from plaquecp.api.new_cases import job_like, measured_plaques
-from plaquecp.api.options import Names, study_options
-from plaquecp.api.results import Result
-from plaquecp.cohort.names import listed
+from plaquecp.api.options import Names
+from plaquecp.api.results import PaperResult
 from plaquecp.cohort.recipe import recipes
 from plaquecp.cohort.simulated import any_simulated
 from plaquecp.errors import InputError
 from plaquecp.io.tables.sheets import TableSource
+from plaquecp.phrases import listed
 from plaquecp.pipeline.job import Job
 from plaquecp.pipeline.prepare import Prepared, prepare_case
 from plaquecp.pipeline.rows import full_row
@@ -43,11 +44,12 @@ def study(table: TableSource, **options: Any) -> dict[str, Figure]:
     >>> "roc" in study(plaquecp.extract("sample_images/", families="sf"), method="knn", k=7)
     True
     """
-    shared = study_options.__kwdefaults__ or {}
+    shared = inspect.signature(calls.evaluate).parameters
     parameters = {name: options.pop(name) for name in list(options) if name not in shared}
     options.setdefault("set", parameters)
     result = calls.evaluate(table, **options)
-    assert isinstance(result, Result)
+    if isinstance(result, PaperResult):
+        raise InputError("The paper's protocol has tables and a page, and no figures of its own.")
     return result.figures()
 
 

@@ -9,7 +9,7 @@ from plaquecp.features.clinical import NO_SCALE
 from plaquecp.features.registry import Features
 from plaquecp.features.undefined import NO_LUMEN
 from plaquecp.pipeline.prepare import Prepared
-from plaquecp.preprocess.nearest import widened
+from plaquecp.preprocess.nearest import spread, widened
 from plaquecp.scan import Region, Scan
 
 Flags = dict[str, str]
@@ -75,8 +75,7 @@ def follows_no_edge(scan: Scan, region: Region) -> bool:
     # The root keeps bright echoes from outweighing the faint edge of a dark plaque.
     gray, mask = (cv2.GaussianBlur(each, (0, 0), _BLUR) for each in (np.sqrt(gray.clip(0)), mask))
     inside = mask > 0.5
-    reach = np.ones((2 * _RING + 1,) * 2, np.uint8)
-    ring = cv2.dilate(inside.view(np.uint8), reach).view(bool) & ~inside
+    ring = spread(inside, _RING) & ~inside
     if not (inside.any() and ring.any()):
         return False
     change, border = _undirected_gradient(gray), _undirected_gradient(mask)

@@ -3,7 +3,7 @@
 from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.forecast import Forecast
 from plaquecp.models.model import TrainedModel
-from plaquecp.report.layout import estimate_text
+from plaquecp.report.layout import columns_table, estimate_text
 from plaquecp.stats.intervals import Estimate
 
 _OTHERWISE = "For another population, or after a case-control study, give --prevalence."
@@ -35,8 +35,7 @@ def study_prevalence(result: Evaluation) -> str:
 
 def forecast_rows(found: Forecast) -> list[list[str]]:
     """A table with a column for each class that is judged."""
-    columns = [_cells(found, label) for label in found.calibration]
-    return [["", *found.calibration], *([row, *(c[row] for c in columns)] for row in columns[0])]
+    return columns_table("", {label: _cells(found, label) for label in found.calibration})
 
 
 def _cells(found: Forecast, label: str) -> dict[str, str]:

@@ -20,6 +20,13 @@ def estimate_text(found: Estimate, form: str = ".1%") -> str:
     return f"{found.value:{form}}".rjust(6) + span
 
 
+def columns_table(corner: str, columns: dict[str, dict[str, str]]) -> list[list[str]]:
+    """The cells that all the named columns have, as rows under a header."""
+    first, *others = cells = columns.values()
+    names = [name for name in first if all(name in column for column in others)]
+    return [[corner, *columns], *([name, *(column[name] for column in cells)] for name in names)]
+
+
 def aligned(rows: list[list[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(("  " + "  ".join(map(str.ljust, row, widths))).rstrip() for row in rows)

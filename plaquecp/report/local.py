@@ -1,10 +1,10 @@
 """What the terminal says of a model that is made for one site."""
 
 from plaquecp.cohort.cohort import Cohort
+from plaquecp.conformal.notes import NEEDED
 from plaquecp.evaluation.external import training_part
-from plaquecp.models.local import NEEDED
-from plaquecp.models.method import BORROW_FROM
 from plaquecp.models.model import TrainedModel
+from plaquecp.models.training import BORROW_FROM
 from plaquecp.report.layout import estimate_text
 
 

@@ -6,11 +6,9 @@ from importlib.metadata import version
 
 from plaquecp.cohort.cohort import Cohort
 from plaquecp.cohort.gaps import filled_in
-from plaquecp.cohort.names import counted, listed
 from plaquecp.cohort.predictors import Predictors
 from plaquecp.cohort.recipe import Recipe
 from plaquecp.cohort.request import Request
-from plaquecp.cohort.stable import DEFAULT_ICC
 from plaquecp.columns import FAMILIES
 from plaquecp.conformal.registry import MEASURES
 from plaquecp.evaluation.characteristics import class_names
@@ -19,9 +17,11 @@ from plaquecp.evaluation.evaluate import Evaluation
 from plaquecp.evaluation.paper import PaperTables
 from plaquecp.models.method import Method
 from plaquecp.models.model import TrainedModel
+from plaquecp.phrases import counted, listed
 from plaquecp.report import external, study_text
 from plaquecp.report.patients import patients_methods
 from plaquecp.settings import Settings
+from plaquecp.stats.intervals import WIDER
 from plaquecp.version import __version__
 
 MOST_NAMED = 12
@@ -56,8 +56,8 @@ def evaluation_methods(result: Evaluation, comparisons: Comparisons) -> str:
     ]
     if result.truth.cross_validated:
         sentences.append(
-            "Those of areas, their differences and the shares called right were widened 1.45-fold, "
-            "since held-out patients help to predict each other."
+            "Those of areas, their differences and the shares called right were widened "
+            f"{WIDER}-fold, since held-out patients help to predict each other."
         )
     if baselines:
         names = "; ".join(
@@ -187,7 +187,7 @@ def _cases(cohort: Cohort) -> list[str]:
     sizes = cohort.sizes
     names = class_names(cohort.classes, cohort.positive, cohort.horizon)
     classes = [f"{size:,} {name}" for name, size in zip(names, sizes, strict=True)]
-    patients = counted(len(set(cohort.patients[cohort.labeled])), "patient")
+    patients = counted(cohort.labeled_patients, "patient")
     noun = "simulated case" if cohort.simulated else "case"
     sentences = [f"We analyzed {counted(sum(sizes), noun)} of {patients}: {_joined(classes)}."]
     if not cohort.names_patients:
@@ -277,7 +277,7 @@ def _choice(request: Request) -> list[str]:
     if request.features and request.features != ("none",):
         sentences.append(f"Features were chosen by the names {_joined(list(request.features))}.")
     if request.stable is not None:
-        level = DEFAULT_ICC if request.min_icc is None else request.min_icc
+        level = request.icc_level
         sentences.append(f"Features needed an ICC of at least {level:g} between two readings.")
     if request.ignore:
         sentences.append(f"Columns named {_joined(list(request.ignore), 'or')} were not used.")

@@ -9,8 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from plaquecp.api.measures import family_title
 from plaquecp.api.wording import SIMULATED, chance, percent_down, short
-from plaquecp.cohort.names import counted, listed
 from plaquecp.io.filenames import printable
+from plaquecp.phrases import counted, listed
 from plaquecp.report.references import cited
 from plaquecp.version import __version__
 

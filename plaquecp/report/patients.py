@@ -1,7 +1,7 @@
 """What a result says of patients that its table does not name."""
 
 from plaquecp.cohort.cohort import Cohort
-from plaquecp.cohort.names import counted, listed
+from plaquecp.phrases import counted, listed
 
 
 def patients_caution(cohort: Cohort) -> str:

@@ -12,8 +12,8 @@ from plaquecp.features.colors import COLORS, LEFT_OUT, band_starts, color_number
 from plaquecp.features.morph import layers
 from plaquecp.pipeline.prepare import Prepared
 from plaquecp.plaque import Plaque
-from plaquecp.preprocess.depth import full_scale
-from plaquecp.preprocess.nearest import grown, widened
+from plaquecp.preprocess.depth import plain_levels
+from plaquecp.preprocess.nearest import grown, spread, widened
 from plaquecp.preprocess.normalize import to_8_bits
 from plaquecp.report.page import data_url
 from plaquecp.scan import Box, Region, Scale, Scan
@@ -145,9 +145,7 @@ def _outlined(
     line = _line_around(frame.fitted(mask.view(np.uint8) * np.uint8(255)) > 127)
     view[line] = _OUTLINE
     if plaque and plaque.lumen_edge is not None and plaque.lumen_edge.any():
-        reach = np.ones((5, 5), np.uint8)
-        near = frame.placed(cv2.dilate(plaque.lumen_edge.view(np.uint8), reach))
-        view[line & (cv2.dilate(near, reach, iterations=2) > 0)] = _LUMEN_SIDE
+        view[line & spread(frame.placed(spread(plaque.lumen_edge, 2)), 4)] = _LUMEN_SIDE
     return Image.fromarray(view)
 
 
@@ -202,7 +200,7 @@ def _levels(prepared: Prepared, scan: Scan, window: Box, settings: Settings) -> 
         anchors = None if blood is None else (float(blood), float(adventitia or 0))
         part = to_8_bits(scan, part, anchors, settings)
     else:
-        part = np.nan_to_num(part * (255 / (full_scale(scan) or 1))).clip(0, 255).astype(np.uint8)
+        part = plain_levels(scan, part)
     return np.dstack([part] * 3) if part.ndim == 2 else part.copy()
 
 

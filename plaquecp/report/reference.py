@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from plaquecp.api.measures import MEASURES, Measure, measure_of
-from plaquecp.cohort.exams import averaged, firsts
+from plaquecp.cohort.exams import averaged
 from plaquecp.cohort.predictors import drop_infinities
 from plaquecp.cohort.recipe import recipes
 from plaquecp.cohort.table import Table
@@ -93,7 +93,7 @@ class Reference:
         return [*self.shown, *SHARES, *spectra, *(f"morph_{image}_fraction" for image in "lmh")]
 
     def values(self, table: Table) -> list[Values]:
-        """Each row's `columns`. None where other settings would give them another meaning."""
+        """Each row's `columns`. Empty where other settings would give them another meaning."""
         spelled = zip(self.columns, table.spellings(self.columns), strict=True)
         names = {column: name for column, name in spelled if name}
         values = table.matrix(list(names.values()))[0]
@@ -151,7 +151,7 @@ class Reference:
             np.column_stack([training.values, *model.clinical.values()]), training.exams
         )
         columns = dict(zip([*training.predictors.columns, *model.clinical], means.T, strict=True))
-        labels = training.labels[firsts(training.exams)]
+        labels = training.exam_labels
         members = [labels == place for place in range(len(classes))]
         if not model.recipe:
             features = training.predictors.features

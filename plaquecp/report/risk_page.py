@@ -2,9 +2,9 @@
 
 from typing import BinaryIO
 
-from plaquecp.cohort.names import counted
 from plaquecp.evaluation.risk import RiskEvaluation
 from plaquecp.models.risk import FOLDS
+from plaquecp.phrases import counted
 from plaquecp.report import risk_text
 from plaquecp.report.charts import chart_url
 from plaquecp.report.methods import data_sentences, software

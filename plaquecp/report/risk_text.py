@@ -3,12 +3,11 @@
 import math
 
 from plaquecp.api.measures import MEASURES, measure_of
-from plaquecp.cohort.names import counted
 from plaquecp.evaluation.hazards import HazardRatio
 from plaquecp.evaluation.risk import RiskEvaluation, RiskPart
 from plaquecp.evaluation.risk_metrics import RiskMetrics
-from plaquecp.models.method import Method
 from plaquecp.models.risk import FOLDS
+from plaquecp.phrases import counted
 from plaquecp.report import external, table_one
 from plaquecp.report.export import study_document
 from plaquecp.report.layout import aligned, estimate_text, json_text
@@ -35,7 +34,7 @@ def risk_text(result: RiskEvaluation) -> str:
         for g in result.risk_groups
     ]
     blocks = [
-        paragraphs([*cohort_lines(cohort, Method()), follow_up_line(result)]),
+        paragraphs([*cohort_lines(cohort), follow_up_line(result)]),
         f"Risk by {cohort.horizon}. {design(result)} (95% intervals)\n{aligned(scores)}",
         f"Thirds of the risk, by {cohort.horizon}\n{aligned(groups)}",
     ]
@@ -64,10 +63,8 @@ def risk_json(result: RiskEvaluation) -> str:
 
 def design(result: RiskEvaluation) -> str:
     """How the cases were predicted."""
-    if result.hold_out:
-        return f"Each {result.hold_out} held out in turn, and predicted from the others"
-    if result.fixed_model:
-        return "Predicted by a model that was fixed beforehand"
+    if result.parts:
+        return external.design_elsewhere(result.hold_out)
     return f"Patients held out in {FOLDS} folds"
 
 
@@ -115,7 +112,7 @@ def parts_title(result: RiskEvaluation) -> str:
 def side_by_side(result: RiskEvaluation) -> list[list[str]]:
     """A table with a column for each part, its header first."""
     columns = {part.name: _part_cells(part) for part in result.parts}
-    return external.columns_table(result.hold_out, columns)
+    return external.parts_table(result.hold_out, columns)
 
 
 def shown_ratios(result: RiskEvaluation) -> list[HazardRatio]:

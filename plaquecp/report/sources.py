@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from plaquecp.cohort.names import counted, listed
 from plaquecp.gathering import gathered
 from plaquecp.models.answers import Answer
+from plaquecp.phrases import counted, listed
 
 _MOST_REASONS = 4
 

@@ -70,7 +70,7 @@ def cohort_context(
         "excluded": gathered((out.reason, out.id) for out in cohort.flow.excluded),
         "uses_unlabeled": uses_unlabeled,
         "sizes": cohort.sizes,
-        "patients": len(set(cohort.patients[cohort.labeled])),
+        "patients": cohort.labeled_patients,
         "tables": table_one.page_tables(result),
         "warnings": list(filter(None, [patients_caution(cohort), *warnings])),
         "notes": [*cohort_notes(cohort), *result.notes],

@@ -2,6 +2,7 @@
 
 from plaquecp.api.measures import MEASURES, family_title, measure_of
 from plaquecp.cohort.predictors import family_of
+from plaquecp.evaluation.comparators import FEATURES_ALONE
 from plaquecp.evaluation.comparisons import Comparisons
 from plaquecp.evaluation.learning import LearningCurve
 from plaquecp.report.page import number
@@ -13,7 +14,7 @@ _WORTH_HAVING = 0.01
 
 def gain_verdict(comparisons: Comparisons) -> str:
     """All predictors against the best comparator that does not hold all the features."""
-    rivals = [each for each in comparisons.variants[1:] if each.name != "Features alone"]
+    rivals = [each for each in comparisons.variants[1:] if each.name != FEATURES_ALONE]
     if not rivals:
         return ""
     best = max(rivals, key=lambda each: each.auc.value)

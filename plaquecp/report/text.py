@@ -4,11 +4,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-import numpy as np
-
 from plaquecp.cohort.cohort import Cohort
-from plaquecp.cohort.exams import firsts
-from plaquecp.cohort.names import counted, listed
 from plaquecp.cohort.predictors import Predictors
 from plaquecp.evaluation.comparisons import Comparisons
 from plaquecp.evaluation.confounders import Confounder
@@ -21,9 +17,10 @@ from plaquecp.models.answers import Answer
 from plaquecp.models.method import Method
 from plaquecp.models.model import TrainedModel
 from plaquecp.models.scores import resembled
+from plaquecp.phrases import counted, listed
 from plaquecp.report import external, table_one
 from plaquecp.report.forecast import forecast_rows, model_prevalence, study_prevalence
-from plaquecp.report.layout import aligned, estimate_text
+from plaquecp.report.layout import aligned, columns_table, estimate_text
 from plaquecp.report.patients import patients_caution
 from plaquecp.stats.intervals import Estimate
 
@@ -42,7 +39,7 @@ def evaluation_text(result: Evaluation, comparisons: Comparisons | None = None) 
     if result.supervised:
         rivals["supervised SVM"] = result.supervised
     blocks = [
-        paragraphs([*cohort_lines(cohort, method), method_line(method)]),
+        paragraphs([*cohort_lines(cohort, method.semi_supervised), method_line(method)]),
         f"{external.design(result.external)} (95% intervals)\n" + _discrimination(rivals),
         *(f"Prediction sets of {name}\n{_levels(metrics)}" for name, metrics in rivals.items()),
         f"Probabilities and predictive values\n{aligned(forecast_rows(result.forecast))}",
@@ -73,7 +70,7 @@ def evaluation_text(result: Evaluation, comparisons: Comparisons | None = None) 
 def paper_text(result: PaperTables) -> str:
     return "\n\n".join(
         [
-            paragraphs(cohort_lines(result.cohort, Method())[:-1]),
+            paragraphs(cohort_lines(result.cohort)[:-1]),
             *(table for grid in result.grids for table in _paper_tables(grid)),
             paragraphs([GRID_CAUTION]),
             paragraphs(confounder_lines(result.confounders)),
@@ -81,7 +78,7 @@ def paper_text(result: PaperTables) -> str:
     ).rstrip()
 
 
-def cohort_lines(cohort: Cohort, method: Method) -> list[str]:
+def cohort_lines(cohort: Cohort, uses_unlabeled: bool = False) -> list[str]:
     """The flow of cases and, last, the predictors."""
     flow, sizes = cohort.flow, cohort.sizes
     rows = counted(flow.rows, "simulated row" if cohort.simulated else "row")
@@ -98,16 +95,16 @@ def cohort_lines(cohort: Cohort, method: Method) -> list[str]:
             "plaque at one visit (plaque, view and visit columns keep pictures apart)"
         )
     for reason, count in cohort.unlabeled_counts.items():
-        heading = "Unlabeled" if method.semi_supervised else "Left out"
+        heading = "Unlabeled" if uses_unlabeled else "Left out"
         lines.append(f"{heading}: {counted(count, 'case')}, {reason}")
-    if method.semi_supervised:
+    if uses_unlabeled:
         pool = counted(int(cohort.pool.sum()), "first visit")
         lines.append(f"Unlabeled pool: {pool} of patients with no label")
     classes = ", ".join(
         f"{size:,} {label}{' (positive)' if label == cohort.positive else ''}"
         for label, size in zip(cohort.classes, sizes, strict=True)
     )
-    patients = counted(len(set(cohort.patients[cohort.labeled])), "patient")
+    patients = counted(cohort.labeled_patients, "patient")
     lines.append(f"Labeled: {counted(sum(sizes), 'case')} of {patients}: {classes}")
     return [*lines, _predictors_line(cohort.predictors, cohort.recipe is not None)]
 
@@ -126,8 +123,7 @@ def method_line(method: Method) -> str:
 
 
 def model_text(model: TrainedModel) -> str:
-    training = model.training
-    sizes = np.bincount(training.labels[firsts(training.exams)])
+    training, sizes = model.training, model.training.sizes
     classes = ", ".join(f"{size:,} {name}" for name, size in zip(model.classes, sizes, strict=True))
     cases = counted(sum(sizes), "simulated case" if model.simulated else "case")
     predictors = _predictors_line(training.predictors, model.recipe is not None)
@@ -216,8 +212,7 @@ def _discrimination(rivals: dict[str, Discrimination] | dict[str, Metrics]) -> s
             }
         return rows
 
-    columns = [cells(found) for found in rivals.values()]
-    return aligned([["", *rivals], *([name, *(c[name] for c in columns)] for name in columns[0])])
+    return aligned(columns_table("", {name: cells(found) for name, found in rivals.items()}))
 
 
 def _comparisons(comparisons: Comparisons) -> str:

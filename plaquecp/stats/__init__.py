@@ -1,1 +1,1 @@
-"""Statistics on plain arrays: intervals, ROC curves and reliability."""
+"""Statistics on plain arrays: intervals, calibration, survival, shifts and reliability."""

@@ -26,14 +26,6 @@ def carotid(folder, shared):
     return np.loadtxt(shared / "data/carotid/scan.txt", delimiter=",").tolist()
 
 
-@pytest.fixture(scope="package")
-def browser():
-    if not driver.chromium_path():
-        pytest.skip("there is no chromium on PATH")
-    with driver.chromium() as browser:
-        yield browser
-
-
 @pytest.fixture
 def visit(browser, folder):
     """Open a tab: at an address, or else on the folder, served from this process."""

@@ -7,9 +7,12 @@ import tempfile
 
 import pandas as pd
 import pytest
+from typer.main import get_command
 
 import plaquecp
+from plaquecp.api.messages import spelled
 from plaquecp.cli import agreement, evaluate, extract, predict, train
+from plaquecp.cli.app import app
 from tests.cli.invoke import invoke
 from tests.tables import foreign, ours
 
@@ -127,3 +130,12 @@ def test_results_show_in_a_notebook_with_labels_as_text():
 def test_no_table_passes_through_a_temporary_file(monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", "/nowhere")
     assert plaquecp.evaluate(foreign(), labels=foreign()[["id", "label"]]).metrics.cases == 40
+
+
+def test_a_message_in_python_shows_every_switch_as_true():
+    options = (each for command in get_command(app).commands.values() for each in command.params)
+    switches = {each.name for each in options if getattr(each, "is_flag", False)}
+    assert {"json", "no_browser", "pooled"} <= switches
+    # Python has neither of those two.
+    for name in switches - {"json", "no_browser"}:
+        assert spelled(f"Add --{name.replace('_', '-')}.") == f"Add {name}=True."

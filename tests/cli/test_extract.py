@@ -88,7 +88,7 @@ def test_a_published_folder_is_accounted_for(run, shared):
         (["--px-per-mm", "0.05"], "mm per pixel"),
         (["--jobs", "0"], "at least 1"),
         (["--settings", "absent.toml"], "absent.toml"),
-        (["--resume"], "-o FILE"),
+        (["--resume"], "--output"),
         (["-o", "absent/table.csv"], "absent"),
         (["-o", "study/cases.csv"], "read as input"),
         (["absent"], "absent"),

@@ -118,7 +118,7 @@ def test_a_killed_worker_costs_nothing(sheet, output, unbroken):
     wait_until(lambda: victim.status() == psutil.STATUS_SLEEPING)
     victim.kill()
     process.send_signal(signal.SIGCONT)
-    assert process.communicate(timeout=60)[1].startswith(f"Found {CASES} cases")
+    assert process.communicate(timeout=60)[1].startswith(f"Found {CASES:,} cases")
     assert (process.returncode, output.read_text()) == (0, unbroken)
 
 

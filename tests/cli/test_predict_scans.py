@@ -9,6 +9,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import plaquecp
+from tests.tables import foreign
+
 
 @pytest.fixture(scope="module")
 def raw_model(run, samples, tmp_path_factory):
@@ -46,3 +49,8 @@ def test_a_plaque_of_one_pixel_gets_no_answer(run, samples, raw_model, tmp_path)
     row = predicted(run, raw_model, tmp_path)
     assert row["prediction"] == ""
     assert "lacks most of the texture features" in row["error"]
+
+
+def test_another_tools_table_is_not_only_taken_for_a_case_list(raw_model, save):
+    with pytest.raises(plaquecp.InputError, match="it has none of the model's features"):
+        plaquecp.load_model(raw_model).predict(save(foreign()))

@@ -9,6 +9,7 @@ from plaquecp.evaluation.comparisons import compare_predictors
 from plaquecp.evaluation.evaluate import evaluate
 from plaquecp.stats.intervals import auc_difference
 from plaquecp.stats.roc import roc_band, roc_curve
+from tests.followed import followed
 from tests.tables import foreign, ours
 
 
@@ -28,6 +29,13 @@ def test_the_last_usual_comparator_is_all_that_a_clinic_has():
     alone = plaquecp.evaluate(table, features="clinical_gsm,shape_area_px", covariates="age")
     assert found["name"] == "Covariates, area and GSM"
     assert found["auc"] == pytest.approx(vars(alone.metrics.auc))
+
+
+def test_a_risk_model_has_the_usual_comparators_but_is_not_held_against_itself():
+    names = {"x0": "clinical_gsm", "x1": "clinical_area_mm2"}
+    table = followed(features=2)[0].rename(columns=names)
+    found = plaquecp.evaluate(table, horizon=36).details.comparators
+    assert [each.name for each in found] == ["GSM alone"]
 
 
 @pytest.mark.parametrize("hold_out", [None, "site"])

@@ -11,8 +11,10 @@ from plaquecp.cohort.exams import Exam
 from plaquecp.cohort.reading import read_cohort
 from plaquecp.evaluation import paper
 from plaquecp.evaluation.evaluate import evaluate
+from plaquecp.models.answering import answer_rows
 from plaquecp.models.method import Method
 from plaquecp.models.model import TrainedModel
+from plaquecp.models.reading import new_table
 from plaquecp.models.trajectories import changes, trace
 from plaquecp.report.export import as_json
 from plaquecp.report.text import evaluation_text, paper_text
@@ -29,7 +31,7 @@ def test_evaluation_measures_what_a_model_would_say_of_a_new_patient(read, name)
     result = evaluate(read(table), Method(name))
     for patient in (3, 20):
         model = TrainedModel.train(read(table[table.patient != patient]), Method(name))
-        answer = model.answers(model.table(table[table.patient == patient]))[0]
+        answer = answer_rows(model, new_table(model, table[table.patient == patient]))[0]
         assert answer.p == result.answers()[patient].p
 
 

@@ -3,12 +3,14 @@ import pytest
 from scipy.special import logit
 
 import plaquecp
+from plaquecp.models.answering import answer_rows
+from plaquecp.models.reading import new_table
 from tests.tables import foreign, ours
 
 
 def explained(table, new, **options):
     model = plaquecp.train(table, **options).trained
-    return model.answers(model.table(new), explained=True)
+    return answer_rows(model, new_table(model, new), explained=True)
 
 
 def with_age(table):

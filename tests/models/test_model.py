@@ -8,16 +8,18 @@ import pytest
 
 from plaquecp import InputError, Model
 from plaquecp.models import model_file
+from plaquecp.models.answering import answer_rows
 from plaquecp.models.method import Method
 from plaquecp.models.model import TrainedModel
 from plaquecp.models.model_file import read_model
+from plaquecp.models.reading import new_table
 from tests.tables import OURS, foreign, ours, serial
 
 DATA = Path(__file__).parents[1] / "stored"
 
 
 def answers_of(model, table, sheet=None, **options):
-    return model.answers(model.table(table, sheet), **options)
+    return answer_rows(model, new_table(model, table, sheet), **options)
 
 
 def save_model(model, path):

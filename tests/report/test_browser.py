@@ -15,14 +15,6 @@ from tests.cli.invoke import invoke
 from tests.tables import foreign, ours
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not driver.chromium_path():
-        pytest.skip("there is no chromium on PATH")
-    with driver.chromium() as browser:
-        yield browser
-
-
 @pytest.fixture
 def show(browser):
     with browser.new_page() as page:
@@ -133,3 +125,17 @@ def test_a_crowded_page_fits_one_sheet(
         < 5
     )
     assert page.locator(".large .view").first.bounding_box()["height"] > 75  # 20 mm.
+
+
+def test_the_panel_says_why_a_model_cannot_answer(samples, sample_table, tmp_path, browser):
+    options = "--labels", samples / "cases.csv", "--covariates", "age", "--features", "sf"
+    invoke("train", sample_table, *options, "-o", model := tmp_path / "model")
+    (study := tmp_path / "study").mkdir()
+    for file in samples.glob("simulated_01*"):
+        shutil.copy(file, study)
+    with driver.serving(study, predictor=Predictor(model, Job())) as address:
+        tab = driver.Tab(browser, address)
+        panel = tab.page.locator(".prediction:not(:empty)").inner_text()
+        tab.page.close()
+    assert panel.startswith("No prediction. The model needs the covariate age")
+    assert tab.errors == []

@@ -9,6 +9,7 @@ import pytest
 from plaquecp import InputError
 from plaquecp.report import figures
 from tests.cli.invoke import invoke
+from tests.followed import followed
 from tests.tables import foreign, ours
 
 
@@ -26,6 +27,11 @@ def test_figures_show_in_a_notebook_whatever_the_users_settings():
         "groups",
         "learning_curve",
     ]
+
+
+def test_study_figures_take_every_keyword_of_evaluate():
+    assert "roc" in figures.study(foreign().assign(site=list("AABB" * 10)), hold_out="site", jobs=1)
+    assert "kaplan_meier" in figures.study(followed()[0], horizon=36)
 
 
 def test_pyplot_is_never_loaded(save):

@@ -4,7 +4,7 @@ import { $, colorOf } from "./dom.js";
 import { boxOf, contains, distance, falloff, length, nearestEdge, nearestPoint } from "./geometry.js";
 import { dot } from "./pen.js";
 import { remove, reshape, withPoints } from "./shapes.js";
-import { on, preview, say, select, shown, state } from "./state.js";
+import { on, preview, priority, say, select, shown, state } from "./state.js";
 import { inScan, onScreen, reach } from "./view.js";
 
 const GRIP = 8; // Screen pixels, as is the next.
@@ -17,15 +17,12 @@ let picked = null; // The point that was last pressed, which Delete then means.
 /** Freehand and traced outlines have too many points to move one by one, so they bend like wire. */
 const isDense = ({ points }) => points.length > 30 && length(points) / points.length < onScreen(14);
 
-// Where outlines share an edge, the selected one is meant, or else the plaque.
-const priority = ({ shape, index }) => (index === state.selected ? 2 : Number(shape.role === "plaque"));
-
 function target(at) {
   if (!$("outlines").checked) return null;
   const shapes = state.work.shapes
     .map((shape, index) => ({ shape, index, ring: shape.points }))
     .filter(({ shape }) => shape.role !== "other")
-    .sort((a, b) => priority(b) - priority(a) || length(a.ring) - length(b.ring));
+    .sort((a, b) => priority(b.shape, b.index) - priority(a.shape, a.index) || length(a.ring) - length(b.ring));
   for (const { index, ring } of shapes) {
     const [point, edge] = [nearestPoint(ring, at), nearestEdge(ring, at)];
     if (point.gap < reach(GRIP)) return { index, vertex: point.index, point: ring[point.index] };

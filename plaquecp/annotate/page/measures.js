@@ -30,7 +30,7 @@ const predict = coalesced(async () => {
   const { scan } = state;
   if (!state.folder.predicts || !state.result?.plaques?.length) return;
   const answers = await ask("predict", { id: scan.id }, { work: shown() }).catch(({ message }) =>
-    state.live ? state.answers : [{ error: message }],
+    state.live ? state.answers : [{ lines: [`No prediction. ${message}`] }],
   );
   if (scan !== state.scan) return;
   state.answers = answers;

@@ -4,7 +4,7 @@ import { $, colorOf } from "./dom.js";
 import { caption, context, line } from "./pen.js";
 import { picture } from "./picture.js";
 import { paintTicks } from "./scale.js";
-import { isElsewhere, on, shown, state } from "./state.js";
+import { isElsewhere, on, priority, shown, state } from "./state.js";
 import { tool } from "./tools.js";
 import { onScreen, toScreen, view } from "./view.js";
 
@@ -27,11 +27,9 @@ function paintShape([index, shape]) {
   caption(shape.label, [points.length > 4 ? top[0] : middle, top[1]], color);
 }
 
-// Where outlines share an edge, the selected one shows, or else the plaque.
 function paintShapes() {
   const shapes = [...shown().shapes.slice(0, state.work.shapes.length).entries()];
-  const height = ([index, shape]) => (index === state.selected ? 2 : Number(shape.role === "plaque"));
-  shapes.sort((a, b) => height(a) - height(b)).forEach(paintShape);
+  shapes.sort(([i, a], [j, b]) => priority(a, i) - priority(b, j)).forEach(paintShape);
 }
 
 function paintScaleBar(pxPerMm) {

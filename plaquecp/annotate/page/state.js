@@ -45,6 +45,9 @@ export function isElsewhere() {
   return Boolean(settled) && measuredFrame() !== state.frame;
 }
 
+/** Where outlines share an edge, the selected one comes first, and then a plaque. */
+export const priority = (shape, index) => (index === state.selected ? 2 : Number(shape.role === "plaque"));
+
 export const canEdit = () => Boolean(state.work) && !state.scan.locked;
 
 function changed(changes) {

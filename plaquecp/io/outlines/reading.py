@@ -19,7 +19,7 @@ from plaquecp.io.outlines.coco import coco_drawing, open_coco
 from plaquecp.io.outlines.labelme import parse_labelme, read_labelme
 from plaquecp.io.outlines.maskfiles import picture_parts, volume_parts
 from plaquecp.io.outlines.polygons import trace
-from plaquecp.io.outlines.shapes import Drawing, NotAnOutline, Part, listed
+from plaquecp.io.outlines.shapes import Drawing, NotAnOutline, Part, frame_list
 from plaquecp.io.outlines.vertices import check_boundaries, read_vertices
 from plaquecp.io.outlines.volumes import Volume, check_way_up, read_nifti, read_nrrd
 from plaquecp.io.outlines.yolo import is_yolo, read_yolo
@@ -96,7 +96,7 @@ def marked_frame(paths: Sequence[str], scan: str = "") -> int | None:
             continue  # Reading the outlines reports it, if it matters.
         if len(frames) > 1:
             raise InputError(
-                f"{os.path.basename(path)}: frames {listed(frames)} are outlined; give the one "
+                f"{os.path.basename(path)}: frames {frame_list(frames)} are outlined; give the one "
                 "to measure in the `frame` column of a case list, with a row for each"
             )
     return frames.pop() if frames else None

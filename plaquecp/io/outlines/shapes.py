@@ -9,6 +9,7 @@ from plaquecp.errors import InputError
 from plaquecp.io import limits
 from plaquecp.io.outlines.polygons import crossed_share, detour, fill
 from plaquecp.io.scans.raster import upright
+from plaquecp.phrases import listed
 from plaquecp.scan import Region, Scan
 
 TURNED = (
@@ -167,12 +168,12 @@ def check_same_size(size: tuple[int, ...], scan: Scan) -> None:
 
 def other_frame(frames: set[int], scan: Scan) -> InputError:
     return InputError(
-        f"outlines frame {listed(frames)}, not frame {scan.frame}; correct the `frame` column"
+        f"outlines frame {frame_list(frames)}, not frame {scan.frame}; correct the `frame` column"
     )
 
 
-def listed(frames: set[int]) -> str:
-    return ", ".join(map(str, sorted(frames)[:8])) + (", ..." if len(frames) > 8 else "")
+def frame_list(frames: set[int]) -> str:
+    return listed(map(str, sorted(frames)))
 
 
 def _filled(shape: Shape, size: tuple[int, int], notes: list[str]) -> Region:

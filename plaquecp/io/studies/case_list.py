@@ -43,6 +43,10 @@ _RULES = {
 }
 
 
+class NoImageColumn(InputError):
+    """A sheet that may be no case list at all."""
+
+
 def listed_cases(path: str, root: str, search: Search) -> list[Case] | None:
     """A case for each row of a sheet. A bad row gives one with a problem.
 
@@ -53,7 +57,7 @@ def listed_cases(path: str, root: str, search: Search) -> list[Case] | None:
         return None
     folder = os.path.dirname(path)
     if not sheet.find(*_HEADINGS["image"]):
-        raise InputError(
+        raise NoImageColumn(
             f"{sheet.path}: it has no `image` column, only {', '.join(sheet.columns[:8])}; "
             "give that name to the column of scan files."
         )
@@ -109,21 +113,21 @@ class _Rows:
             elif value == value:
                 numbers[field] = value
         return Case(
-            text["id"] or (path_id(image, self._folder) if image else line),
-            image,
-            outlines,
-            self._root,
-            text["patient"],
-            text["side"],
-            text["label"],
-            numbers.get("px_per_mm"),
-            numbers.get("blood"),
-            numbers.get("adventitia"),
-            int(numbers["frame"]) if "frame" in numbers else None,
-            f"{self._sheet.path.name}, {faults[0]}" if faults else "",
-            text["visit"],
-            text["plaque"],
-            text["view"],
+            id=text["id"] or (path_id(image, self._folder) if image else line),
+            image=image,
+            outlines=outlines,
+            root=self._root,
+            patient=text["patient"],
+            side=text["side"],
+            label=text["label"],
+            px_per_mm=numbers.get("px_per_mm"),
+            blood=numbers.get("blood"),
+            adventitia=numbers.get("adventitia"),
+            frame=int(numbers["frame"]) if "frame" in numbers else None,
+            problem=f"{self._sheet.path.name}, {faults[0]}" if faults else "",
+            visit=text["visit"],
+            plaque=text["plaque"],
+            view=text["view"],
         )
 
     def _masks(self, cell: str, image: str) -> tuple[str, ...]:
