@@ -119,7 +119,12 @@ def targets():
         groups = feature_groups(X.columns)
         model = plaquecp.ConformalClassifier(feature_groups=groups).fit(X.to_numpy(), y)
         one = seconds(partial(model.predict_p, X.to_numpy()[:1] + 0.01), 15)
-        print(f"  one case from {count} patients: {one / 0.01:.2f} times 10 ms")
+        trained, new = plaquecp.train("table.csv"), pd.read_csv("new.csv")[:1]
+        checked = seconds(partial(trained.predict, new), 15)
+        print(
+            f"  one case from {count} patients: {one / 0.01:.2f} times 10 ms;"
+            f" as a table's row, with its checks, {checked / 0.01:.2f}"
+        )
     command("train", "table.csv", "-o", "model")
     ours = min(command("predict", "model", "new.csv") for _ in range(2))
     ratio("50 cases from 1000, to a forest", ours, min(python("-c", FOREST) for _ in range(2)))

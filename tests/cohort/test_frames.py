@@ -21,6 +21,9 @@ FRAME = pd.DataFrame(
 )
 FORMS = {
     "plain": FRAME,
+    "ids past what a float holds": FRAME.assign(id=2**53 - 1 + np.arange(12)),
+    "long ids": FRAME.assign(id=2**53 - 12 + np.arange(12), patient=-(2**62) + FRAME["patient"]),
+    "counts": FRAME.assign(a=np.arange(12, dtype="uint8") * 7 % 11),
     "named index": FRAME.set_index("id"),
     "two levels": FRAME.set_index(["id", "patient"]),
     "row names": FRAME.drop(columns="id").rename(index="case {}".format),
