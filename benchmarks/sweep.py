@@ -7,6 +7,7 @@ as whole processes on all cores, and functions in this process on one.
 """
 
 import csv
+import logging
 import os
 import shutil
 import subprocess
@@ -251,6 +252,7 @@ def studies():
         print(f"  {name}, one core: {seconds(work) / len(paths) * 1e3:.1f} ms a case")
 
 
+logging.getLogger("plaquecp").setLevel(logging.ERROR)
 named = [part for part in (targets, growth, plaques, formats, studies) if part.__name__ in sys.argv]
 for part in named or (targets, growth):
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
