@@ -280,6 +280,5 @@ def _cohort(table: TableSource, request: Request, method: Method) -> tuple[Cohor
     cohort = read_cohort(table, request)
     p = check_follow_up(cohort)
     tell(text.cohort_notes(cohort))
-    return replace(cohort, request=request), p if replace(
-        method, prevalence={}
-    ) == Method() else None
+    is_default = replace(method, prevalence={}) == Method()  # The check uses the default method.
+    return replace(cohort, request=request), p if is_default else None

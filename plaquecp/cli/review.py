@@ -10,6 +10,7 @@ from typer import Exit, Option
 
 from plaquecp.api.messages import log, spelled, with_progress
 from plaquecp.cli import options
+from plaquecp.phrases import listed
 from plaquecp.pipeline.job import Job
 
 
@@ -34,9 +35,7 @@ def command(
     from plaquecp.report.review import cards_of, write_review
 
     job = Job.of(None, settings, outline, px_per_mm, normalized)
-    title = sources[0].resolve().name
-    if len(sources) > 1:
-        title += f" and {len(sources) - 1} more"
+    title = listed((source.resolve().name for source in sources), 1)
     with opened(checked_output(output, "page", [*sources, settings])) as file:
         assert file
         study = find_study(sources, masks, mask_suffix, None)

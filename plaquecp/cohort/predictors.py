@@ -67,6 +67,12 @@ class Covariate:
             if cells[row] not in UNKNOWN
         }
 
+    def text(self, encoded: np.ndarray) -> str:
+        """A row from `encode` as a cell again; empty where it is not known."""
+        if np.isnan(encoded[0]):
+            return ""
+        return self.levels[encoded.argmax()] if self.levels else f"{encoded[0]:g}"
+
 
 @dataclass(frozen=True)
 class Predictors:

@@ -133,8 +133,8 @@ def _paired(a: Table, b: Table, titles: Sequence[str], notes: list[str]) -> list
         )
     unpaired = {a.ids[row] for row in unsure}
     for table, title, matched in zip((a, b), titles, (pairs, set(pairs.values())), strict=True):
-        alone = [name for row, name in enumerate(table.ids) if row not in matched]
-        if alone := [name for name in alone if name not in unpaired]:
+        unmatched = (name for row, name in enumerate(table.ids) if row not in matched)
+        if alone := [name for name in unmatched if name not in unpaired]:
             notes.append(f"Left out, only in {title}: {_cases(alone)}.")
     failed = [row for row, other in pairs.items() if a.errors[row] or b.errors[other]]
     if failed:

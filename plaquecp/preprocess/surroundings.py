@@ -44,7 +44,7 @@ def surroundings_of(
     blood = np.zeros_like(outline) if lumen is None else lumen.within(box)
 
     near = spread(outline, reach) & ~outline
-    shown = near & np.isfinite(gray) & ~_blank(scan, box, near & ~blood, region)
+    shown = near & np.isfinite(gray) & ~_blank(scan, box, gray, near & ~blood, region)
     if np.count_nonzero(shown) <= np.count_nonzero(near) / 4:
         return None
     for other in others:
@@ -66,12 +66,14 @@ def surroundings_of(
     )
 
 
-def _blank(scan: Scan, box: Box, doubted: np.ndarray, region: Region) -> np.ndarray:
+def _blank(
+    scan: Scan, box: Box, gray: np.ndarray, doubted: np.ndarray, region: Region
+) -> np.ndarray:
     """The `doubted` pixels of `box` that are background: flat, and not amid the scan's echoes.
 
     Black blood and shadows are flat too, but have echoes on both sides.
     """
-    levels, square = plain_levels(scan, scan.gray(box)), np.ones((3, 3), np.uint8)
+    levels, square = plain_levels(scan, gray), np.ones((3, 3), np.uint8)
     is_level = cv2.morphologyEx(levels, cv2.MORPH_GRADIENT, square) <= (1 if scan.lossy else 0)
     flat = spread(is_level, 1) & doubted
     if not flat.any():

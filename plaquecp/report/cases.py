@@ -9,8 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from plaquecp.api.messages import tell
 from plaquecp.api.wording import Wording, worded
 from plaquecp.case import Case
@@ -191,14 +189,7 @@ def _covariates(model: TrainedModel, table: Table) -> dict[str, list[str]]:
     found = {}
     for covariate in model.training.predictors.covariates:
         if column := table.column(covariate.name):
-            found[covariate.name] = [
-                ""
-                if np.isnan(row[0])
-                else covariate.levels[row.argmax()]
-                if covariate.levels
-                else f"{row[0]:g}"
-                for row in covariate.encode(column)[0]
-            ]
+            found[covariate.name] = list(map(covariate.text, covariate.encode(column)[0]))
     return found
 
 

@@ -55,11 +55,12 @@ def calibration(
     prevalence, errors = float(np.mean(weights * ill)), (probabilities - ill) ** 2
     brier = float(np.mean(weights * errors))
     odds = logit(probabilities.clip(1e-9, 1 - 1e-9))
+    is_flat = bool(odds.std() <= _FLAT)
     ones, slope, intercept = np.ones((len(odds), 1)), UNDEFINED, UNDEFINED
     if ill.any() and not ill.all():
         intercept = _last_coefficient(ones, odds, ill, patients, weights)
         overlap = odds[ill].min() < odds[~ill].max() and odds[~ill].min() < odds[ill].max()
-        if overlap and odds.std() > _FLAT:
+        if overlap and not is_flat:
             slope = _last_coefficient(np.c_[ones, odds], 0 * odds, ill, patients, weights)
     influence = weights * (errors - brier) / len(errors)
     return Calibration(
@@ -68,7 +69,7 @@ def calibration(
         prevalence * (1 - prevalence),
         slope,
         intercept,
-        _bins(probabilities, ill, patients, weights),
+        _bins(probabilities, ill, patients, weights, is_flat),
     )
 
 
@@ -98,13 +99,17 @@ def _last_coefficient(
 
 
 def _bins(
-    probabilities: np.ndarray, ill: np.ndarray, patients: np.ndarray, weights: np.ndarray
+    probabilities: np.ndarray,
+    ill: np.ndarray,
+    patients: np.ndarray,
+    weights: np.ndarray,
+    is_flat: bool,
 ) -> tuple[Bin, ...]:
     """About equally many cases in each. Probabilities that are all but equal share one."""
     count = min(max(len(ill) // _LEAST_IN_BIN, 2), _MOST_BINS)
     edges = np.quantile(probabilities, np.arange(1, count) / count)
     places = np.searchsorted(edges, probabilities)
-    if logit(probabilities.clip(1e-9, 1 - 1e-9)).std() <= _FLAT:
+    if is_flat:
         places[:] = 0
     return tuple(
         Bin(

@@ -59,9 +59,8 @@ class Outcomes:
         One who left earlier hands its share to those still followed, as Kaplan and Meier's
         estimate does. This is weighting by the inverse probability of censoring.
         """
-        _, places, sizes = np.unique(self.times, return_inverse=True, return_counts=True)
-        at_risk = sizes[::-1].cumsum()[::-1]
-        free = np.cumprod([1, *(1 - np.bincount(places, self.ill) / at_risk)])
+        places, at_risk, ill = self._steps
+        free = np.cumprod([1, *(1 - ill / at_risk)])
         each = self.ill * (free[:-1] / at_risk)[places]
         if self.well.any():
             return each + self.well * free[-1] / self.well.sum()
@@ -77,8 +76,7 @@ class Outcomes:
             return share(self.ill[known], self.patients[known])
         value = float(weights @ self.ill)
         # Greenwood's variance, as a sum over patients.
-        _, places, sizes = np.unique(self.times, return_inverse=True, return_counts=True)
-        at_risk, ill = sizes[::-1].cumsum()[::-1], np.bincount(places, self.ill)
+        places, at_risk, ill = self._steps
         left = np.maximum(at_risk - ill, 1)
         influence = self.ill / left[places] - np.cumsum(ill / at_risk / left)[places]
         codes = np.unique(self.patients, return_inverse=True)[1]
@@ -135,6 +133,12 @@ class Outcomes:
             else UNDEFINED
             for value, column in zip(values, spread.T, strict=True)
         ]
+
+    @cached_property
+    def _steps(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each case's place among the distinct times; those at risk and those `ill` at each."""
+        _, places, sizes = np.unique(self.times, return_inverse=True, return_counts=True)
+        return places, sizes[::-1].cumsum()[::-1], np.bincount(places, self.ill)
 
     def _members(self) -> list[np.ndarray]:
         if self.strata is None:

@@ -124,11 +124,13 @@ def _read_file(path: str, scan: Scan) -> _File:
     if path.lower().endswith(".txt") and os.path.isfile(path) and not os.path.getsize(path):
         return _File(path, _Rank.YOLO, [])  # The labels of a picture that shows nothing.
     with opened(path) as file:
-        is_in_scan = path == scan.path and picture_format(peek(file)) == "TIFF"
-        if picture_format(peek(file)) and not is_in_scan:
+        head = peek(file)
+        kind = picture_format(head)
+        is_in_scan = path == scan.path and kind == "TIFF"
+        if kind and not is_in_scan:
             check_way_up(scan)
             return _File(path, _Rank.MASK, picture_parts(open_picture(file), scan, path), suffix)
-        if is_yolo(peek(file).decode("utf-8-sig", "replace")):
+        if is_yolo(head.decode("utf-8-sig", "replace")):
             drawing = read_yolo(_text(file), path, scan)
             return _placed(path, _Rank.YOLO, drawing, scan, suffix)
         rank, content = _parsed(file)
